@@ -169,6 +169,17 @@ func (c *Collection) VisibleTo(v Viewer) bool {
 	return c.Visibility == Everyone || member || v.Admin
 }
 
+// Audience is a digest that changes whenever other people come to see the collection.
+func (c *Collection) Audience() string {
+	parts := []string{c.ID.Key(), string(c.Visibility)}
+	if c.Visibility == Members {
+		for _, m := range c.Members {
+			parts = append(parts, m.User)
+		}
+	}
+	return HashOf(parts...).String()[:16]
+}
+
 // Validate reports why the collection's settings cannot be stored.
 func (c *Collection) Validate() error {
 	switch {

@@ -1,6 +1,8 @@
 package skill
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -25,6 +27,10 @@ type UserChange struct {
 	RoleFromGroups bool
 	// Link is the identity that signs in as the user. An empty subject unlinks, and an empty issuer is the server's.
 	Link *Identity
+	// Stamp, unless it is empty, refuses the change if the user's is another.
+	Stamp string
+	// TakenFrom, unless it is nil, refuses a Link that is not this user's now. The empty name is nobody.
+	TakenFrom *string
 	// Force allows a change that leaves no admin.
 	Force bool
 }
@@ -55,6 +61,32 @@ func (u *User) Role() (role Role) {
 		}
 	}
 	return role
+}
+
+// WhyCannotMaintain says why a membership as a maintainer gives the user no rights; it is empty if it does.
+// The user is nil if nobody has that name yet.
+func (u *User) WhyCannotMaintain(m Member) string {
+	if u == nil {
+		return "has no token"
+	}
+	switch role := cmp.Or(u.Role(), u.FixedRole); {
+	case u.Disabled:
+		return "is disabled"
+	case role.Includes(Editor):
+		return ""
+	case role != "":
+		return "is only a reader"
+	case m.FromGroup: // their sign-in has run out, and their group makes them an editor at the next
+		return ""
+	case u.Identity.Subject != "":
+		return "is not signed in"
+	}
+	return "has no token"
+}
+
+// Stamp is a digest of all that an admin can change of the user.
+func (u *User) Stamp() string {
+	return HashOf(fmt.Sprint(u.Disabled), string(u.Role()), string(u.FixedRole), u.Identity.Subject).String()[:16]
 }
 
 // HasAdmin reports whether any of some tokens can manage the others at a time.

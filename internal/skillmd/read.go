@@ -34,28 +34,34 @@ func readUpTo(files fs.FS, name string, limit int) ([]byte, error) {
 
 // read is readUpTo for a file that is to be published. It refuses an LFS pointer and an unfinished merge.
 func (t *Tree) read(name string, limit int) ([]byte, error) {
-	spoil := func(line int, message string) error {
-		return spoiled{refusal(skill.Invalid, t.show(name), line, message)}
-	}
 	data, err := readUpTo(t.files, name, limit)
 	if known, ok := errors.AsType[*skill.Error](err); ok {
-		return nil, spoil(0, known.Message)
+		return nil, t.spoil(name, 0, known.Message)
 	} else if err != nil {
 		return nil, unreadable(t.show(name), err)
 	}
+	return t.vet(name, data)
+}
+
+// vet returns a file's bytes, unless they are not what its author meant.
+func (t *Tree) vet(name string, data []byte) ([]byte, error) {
 	if pointer, ok := ParsePointer(data); ok && pointer.Size > skill.MaxSkillBytes {
 		return nil, refusal(skill.TooLarge, t.show(name), 0,
 			"it is kept in Git LFS, and is larger than a skill's limit of 16 MiB")
 	} else if ok {
-		return nil, spoil(0, onlyPointer)
+		return nil, t.spoil(name, 0, onlyPointer)
 	}
 	switch bare, fenced := conflictLines(data); {
 	case bare > 0:
-		return nil, spoil(bare, unfinishedMerge)
+		return nil, t.spoil(name, bare, unfinishedMerge)
 	case fenced > 0 && t.isUnmerged(name):
-		return nil, spoil(fenced, markedByGit)
+		return nil, t.spoil(name, fenced, markedByGit)
 	}
 	return data, nil
+}
+
+func (t *Tree) spoil(name string, line int, message string) error {
+	return spoiled{refusal(skill.Invalid, t.show(name), line, message)}
 }
 
 func (t *Tree) isUnmerged(name string) bool {

@@ -74,14 +74,13 @@ func Open(location string, options Options) (*Tree, error) {
 	if err != nil {
 		return nil, unreadable(label, err)
 	}
-	switch extension := strings.ToLower(filepath.Ext(resolved)); {
+	switch {
 	case info.IsDir():
 		return openFolder(resolved, location, "", options)
-	case extension == ".zip" || extension == ".skill":
+	case isZip(resolved):
 		return openZip(resolved, label, options)
-	case slices.Contains([]string{".tar", ".tgz", ".gz", ".xz", ".bz2", ".zst", ".7z", ".rar"}, extension):
-		return nil, refusal(skill.Invalid, label, 0,
-			"of archives, only a zip can be read; unpack this one, and name the folder")
+	case isOtherArchive(resolved):
+		return nil, refusal(skill.Invalid, label, 0, onlyZips)
 	}
 	if options.Label != "" {
 		folder, _ := path.Split(options.Label)

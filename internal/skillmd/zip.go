@@ -23,22 +23,46 @@ func openZip(file, label string, options Options) (*Tree, error) {
 		}
 		return nil, unreadable(label, err)
 	}
+	t, err := archiveTree(&archive.Reader, label, stem(filepath.Base(file)), options)
+	if err != nil {
+		_ = archive.Close()
+		return nil, err
+	}
+	t.Closer = archive
+	t.searchAll()
+	return t, nil
+}
+
+// archiveTree returns a tree that has yet to be searched. name is what a skill at its root is called.
+func archiveTree(archive *zip.Reader, label, name string, options Options) (*Tree, error) {
 	for _, f := range archive.File {
 		if problem := tidyEntry(f); problem != "" {
-			_ = archive.Close()
 			return nil, refusal(skill.Invalid, label, 0, problem)
 		}
 	}
 	archive.File = slices.DeleteFunc(archive.File, func(f *zip.File) bool { return f.Name == "./" || f.Name == "." })
-	t := &Tree{Closer: archive, files: archive, disk: archive, label: label, name: stem(filepath.Base(file))}
+	t := &Tree{files: archive, disk: archive, label: label, name: name}
 	t.options.Label = options.Label
 	t.options.IgnoreErr = options.IgnoreErr
 	if options.IgnoredIn != nil {
 		t.options.Ignored = options.IgnoredIn(archive)
 	}
-	t.searchAll()
 	return t, nil
 }
+
+// isZip reports whether a file's name says that it is a zip.
+func isZip(name string) bool {
+	extension := strings.ToLower(filepath.Ext(name))
+	return extension == ".zip" || extension == ".skill"
+}
+
+// isOtherArchive reports whether a file's name says that it is an archive which cannot be read.
+func isOtherArchive(name string) bool {
+	return slices.Contains([]string{".tar", ".tgz", ".gz", ".xz", ".bz2", ".zst", ".7z", ".rar"},
+		strings.ToLower(filepath.Ext(name)))
+}
+
+const onlyZips = "of archives, only a zip can be read; unpack this one, and name the folder"
 
 // tidyEntry gives an entry the name that the archive's listings need, or says why it cannot be read.
 func tidyEntry(f *zip.File) (problem string) {

@@ -151,23 +151,14 @@ func (im *Importer) read() (accepted []*candidate) {
 
 // readOne returns nil for a skill that is refused or passed over.
 func (im *Importer) readOne(folder *skillmd.Folder) *skillmd.Document {
-	warn := func(message string) {
-		im.Warnings = append(im.Warnings, skillmd.Finding{File: folder.Path(), Message: message})
-	}
-	document, err := folder.Read()
-	switch {
-	case folder.Installed() || err == nil && document.Rendered:
-		warn(
-			"skipped: skillgraph wrote this copy for an agent; to change the skill, run `skillgraph edit SKILL`, or export it",
-		)
-		return nil
-	case err != nil:
+	document, warnings, err := folder.ReadToPublish()
+	if err != nil {
 		im.reject("", err)
-		return nil
-	case document.LacksCommand && im.SlashCommands:
+	}
+	if document != nil && document.LacksCommand && im.SlashCommands {
 		document.UserFacing = true
 	}
-	im.Warnings = append(im.Warnings, document.Warnings...)
+	im.Warnings = append(im.Warnings, warnings...)
 	return document
 }
 
@@ -191,11 +182,8 @@ func (im *Importer) publish(ctx context.Context, group string, candidates []*can
 	}
 	for _, c := range p.send {
 		im.Progress()
-		if c.LacksCommand && !c.UserFacing {
-			const message = "it takes arguments but is no slash command; add user_facing: true, or import with --slash-commands"
-			im.Warnings = append(im.Warnings, skillmd.Finding{File: c.file, Message: message})
-		}
-		bundle, skipped, err := c.folder.Bundle(c.Content)
+		bundle, warnings, err := c.read().Bundle()
+		im.Warnings = append(im.Warnings, warnings...)
 		if err != nil {
 			im.reject(c.Name, err)
 			continue
@@ -203,7 +191,6 @@ func (im *Importer) publish(ctx context.Context, group string, candidates []*can
 		if c.from != nil && c.folder.Uncommitted() {
 			c.from.Commit = ""
 		}
-		im.Warnings = append(append(im.Warnings, skipped...), c.folder.Dangers(c.Document, bundle)...)
 		if im.makesCollections() {
 			im.warnOfOtherPlugins(c, bundle, p.send)
 		}

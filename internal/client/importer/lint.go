@@ -1,11 +1,6 @@
 package importer
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
@@ -51,42 +46,15 @@ func byName(all []*candidate) (groups [][]*candidate) {
 	return groups
 }
 
-// clashes reports on skills with one name.
-// Exact copies get a remark each, after the first; otherwise every one is refused.
-func clashes(namesakes []*candidate) (findings []skillmd.Finding) {
-	if len(namesakes) == 1 {
-		return nil
-	}
-	prints := make([]string, len(namesakes))
-	for i, c := range namesakes {
-		if bundle, _, err := c.folder.Bundle(c.Content); err == nil {
-			prints[i] = string(bundle.Identify())
-		}
-	}
-	for i, c := range namesakes {
-		finding := skillmd.Finding{File: c.file, Message: "skipped: it is a copy of " + namesakes[0].folder.Path()}
-		if other := slices.IndexFunc(prints, func(p string) bool { return p != prints[i] }); other >= 0 {
-			finding.Message = clash(c, namesakes[other])
-			finding.Line = 1
-			finding.Code = skill.Conflict
-			finding.Severe = true
-		} else if i == 0 {
-			continue
-		}
-		findings = append(findings, finding)
-	}
-	return findings
+// read is the candidate as the steps that an upload shares take it.
+func (c *candidate) read() skillmd.Candidate {
+	return skillmd.Candidate{Folder: c.folder, Document: c.Document}
 }
 
-func clash(c, other *candidate) string {
-	if !strings.EqualFold(c.Name, other.Name) {
-		return fmt.Sprintf(
-			"the name %q has the slug %q, and so does %q in %s; rename one, since a slug keeps only letters and digits",
-			c.Name, c.Slug(), other.Name, other.folder.Path(),
-		)
+func clashes(namesakes []*candidate) []skillmd.Finding {
+	all := make([]skillmd.Candidate, len(namesakes))
+	for i, c := range namesakes {
+		all[i] = c.read()
 	}
-	return fmt.Sprintf(
-		"the name %q is also that of %s, which differs; rename one, or import them into different collections", c.Name,
-		other.folder.Path(),
-	)
+	return skillmd.Clashes(all)
 }

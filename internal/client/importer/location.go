@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -64,16 +62,7 @@ func (f *Finder) requireSome(where string, before tally) {
 	if f.tally().metOrRefused > before.metOrRefused {
 		return
 	}
-	message := "there is no SKILL.md in it or below it"
-	hiding := slices.DeleteFunc(slices.Clone(f.Skipped[before.skipped:]),
-		func(skipped skillmd.Finding) bool { return !skipped.HidesSkill })
-	if len(hiding) > 0 {
-		message = fmt.Sprintf("no skill was read, since %s was passed over (%s)", hiding[0].File,
-			strings.TrimPrefix(hiding[0].Message, "skipped: "))
-	}
-	if len(hiding) > 1 {
-		message += fmt.Sprintf(", along with %d more", len(hiding)-1)
-	}
+	message := skillmd.WhyNoSkill(f.Skipped[before.skipped:])
 	if f.Prune {
 		message += ", so nothing was pruned: an empty source is more often a mistake than meant" + archiveByHand
 	}

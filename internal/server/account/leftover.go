@@ -1,7 +1,6 @@
 package account
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -71,11 +70,7 @@ func hasOtherMaintainer(db *store.Reader, c *skill.Collection, leaving string) (
 		if err != nil {
 			return false, err
 		}
-		role := cmp.Or(other.Role(), other.FixedRole)
-		if role == "" && m.FromGroup { // their sign-in has run out, and their group makes them an editor at the next
-			role = skill.Editor
-		}
-		if !other.Disabled && role.Includes(skill.Editor) {
+		if other.WhyCannotMaintain(m) == "" {
 			return true, nil
 		}
 	}

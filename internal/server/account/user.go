@@ -57,8 +57,12 @@ func findUser(tx *store.Tx, name string, create bool) (*skill.User, error) {
 }
 
 func (a Accounts) changeUser(tx *store.Tx, user *skill.User, change skill.UserChange) error {
+	if change.Stamp != "" && change.Stamp != user.Stamp() {
+		return skill.Errorf(skill.Conflict, "nothing was done, because %s has changed since you looked; look again",
+			user.Name)
+	}
 	if change.Link != nil {
-		if err := a.link(tx, user, *change.Link); err != nil {
+		if err := a.link(tx, user, *change.Link, change.TakenFrom); err != nil {
 			return err
 		}
 	}
@@ -100,7 +104,7 @@ func revoke(tx *store.Tx, tokens []skill.Token) error {
 }
 
 // link makes an identity sign in as a user, and no longer as any other.
-func (a Accounts) link(tx *store.Tx, user *skill.User, id skill.Identity) error {
+func (a Accounts) link(tx *store.Tx, user *skill.User, id skill.Identity, takenFrom *string) error {
 	if id.Subject == "" {
 		return unlink(tx, user)
 	}
@@ -114,6 +118,10 @@ func (a Accounts) link(tx *store.Tx, user *skill.User, id skill.Identity) error 
 	other, err := tx.Accounts.UserOf(id)
 	if err != nil {
 		return err
+	}
+	if takenFrom != nil && other != nil && other.Name != *takenFrom {
+		return skill.Errorf(skill.Conflict, "nothing was done, because %s now signs in as %s; look again",
+			skill.Quote(id.Subject), other.Name)
 	}
 	for _, former := range []*skill.User{other, user} {
 		if err := unlink(tx, former); err != nil {

@@ -69,6 +69,8 @@ func (b *builder) award(slug string) {
 		case !taken:
 			taken, winner = true, e
 			continue
+		case b.keepsNamesakes:
+			namesakes = append(namesakes, e)
 		case e.Owner != "":
 			b.warnOfHiddenPrivate(e, winner)
 		case winner != nil && winner.Owner != "" && overridden == nil:

@@ -48,6 +48,28 @@ func (gr Graph) References(e *Entry) []Reference {
 	return found
 }
 
+// ByNeed parts some skills that refer to s into those that require it, and those that only mention it.
+func (gr Graph) ByNeed(referrers []*Entry, s *skill.Skill) (requiring, mentioning []*Entry) {
+	for _, from := range referrers {
+		if gr.requires(from, s) {
+			requiring = append(requiring, from)
+		} else {
+			mentioning = append(mentioning, from)
+		}
+	}
+	return requiring, mentioning
+}
+
+// requires goes by the name where a reference leads nowhere, as one to a skill that is not live does.
+func (gr Graph) requires(from *Entry, s *skill.Skill) bool {
+	return slices.ContainsFunc(gr.References(from), func(r Reference) bool {
+		if r.Skill != nil {
+			return r.Required && r.Skill.ID == s.ID
+		}
+		return r.Required && slices.Contains(skill.Reference{Name: r.Name}.Keys(), s.Slug())
+	})
+}
+
 // Requirements returns the live skills that e requires, and those that they require, nearest first.
 func (gr Graph) Requirements(e *Entry) []*Entry {
 	found := []*Entry{e}

@@ -21,6 +21,8 @@ type MatchOptions struct {
 	Typed bool
 	// LeaveOut is a skill of the view to match as if the task were not among its examples; nil for none.
 	LeaveOut *Entry
+	// Filter leaves out the skills that do not pass it, and changes no confidence. Its name is not looked at.
+	Filter skill.Filter
 	// Meaning is the task as an embedding model saw it; nil to match by words alone. A session sets it.
 	Meaning *search.Meaning
 }
@@ -46,6 +48,9 @@ func (rk Ranking) Match(options MatchOptions) []Match {
 	if e := options.LeaveOut; e != nil && e == rk.view.withSlug(e.slug) && e == rk.view.Newest(e.ID) {
 		index = untaught(index, e, skill.OneLine(options.Task))
 	}
+	if options.Filter != (skill.Filter{}) {
+		return rk.matchFiltered(index, query, &options.Filter)
+	}
 	hits := index.Rank(query)
 	matches := rk.offers(hits)
 	if len(matches) < len(hits) && len(hits) == query.Limit { // others may take the places of deprecated skills
@@ -53,6 +58,15 @@ func (rk Ranking) Match(options MatchOptions) []Match {
 		matches = rk.offers(index.Rank(query))
 	}
 	return matches[:min(len(matches), options.First)]
+}
+
+// matchFiltered ranks many more than it is asked for, since few of the best may pass.
+func (rk Ranking) matchFiltered(index search.Index[*Entry], query search.Query, filter *skill.Filter) []Match {
+	wanted := query.Limit
+	query.Limit = skill.MaxPage
+	fails := func(m Match) bool { return !filter.Passes(m.Item.Skill) }
+	matches := slices.DeleteFunc(rk.offers(index.Rank(query)), fails)
+	return matches[:min(len(matches), wanted)]
 }
 
 // offers turns the index's hits into matches, each skill once.

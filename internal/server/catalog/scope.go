@@ -38,6 +38,8 @@ type builder struct {
 	needed, aliased *layer
 	// requiredLayers counts the first layers, which are those of required collections.
 	requiredLayers int
+	// keepsNamesakes lists every skill that loses its slug to another, whatever its layer.
+	keepsNamesakes bool
 	// reserved has the slugs of chosen skills that the scope cannot have. No other skill gets one.
 	reserved map[string]bool
 	// runnersUp has, by slug, the pinned and named skills that came after another with theirs.

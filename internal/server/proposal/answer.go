@@ -116,6 +116,9 @@ func (q Queue) change(
 		if err := q.session.RequireReach(p.Location()); err != nil {
 			return err
 		}
+		if q.version != 0 && q.version != p.Version {
+			return errChanged(p)
+		}
 		return fn(tx, p, collection)
 	})
 	return p, err

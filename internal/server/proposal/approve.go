@@ -86,8 +86,7 @@ func (q Queue) checkApprovals(tx publish.Tx, approvals []Approval) (all []*skill
 			return nil, err
 		}
 		if a.Digest != digestOf(p, proposed) {
-			return nil, skill.RemedyShowProposal.Of(p.ID).Errorf(skill.Conflict,
-				"%s has changed since you saw it; look at it again", p.ID)
+			return nil, errChanged(p)
 		}
 		if !slices.ContainsFunc(all, func(other *skill.Proposal) bool { return other.ID == p.ID }) {
 			all = append(all, p)
@@ -102,4 +101,9 @@ func (q Queue) checkDecision(collection *skill.Collection, p *skill.Proposal) er
 		return err
 	}
 	return requirePending(p)
+}
+
+func errChanged(p *skill.Proposal) error {
+	return skill.RemedyShowProposal.Of(p.ID).Errorf(skill.Conflict,
+		"%s has changed since you saw it; look at it again", p.ID)
 }

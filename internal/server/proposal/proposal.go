@@ -21,11 +21,19 @@ type Queue struct {
 	session *replica.Session
 	config  publish.Config
 	trail   *audit.Trail
+	// version is 0 unless AtVersion has set it.
+	version int
 }
 
 // For returns a session's queue.
 func For(s *replica.Session, config publish.Config, trail *audit.Trail) Queue {
-	return Queue{s, config, trail}
+	return Queue{session: s, config: config, trail: trail}
+}
+
+// AtVersion returns a queue that refuses to change a proposal which is at another version.
+func (q Queue) AtVersion(version int) Queue {
+	q.version = version
+	return q
 }
 
 // Filter selects among the proposals that a caller may see. A field that is not set selects all.

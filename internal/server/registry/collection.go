@@ -2,7 +2,6 @@ package registry
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/server/access"
@@ -101,7 +100,7 @@ func (cs Collections) admitManager(tx publish.Tx, c *skill.Collection) error {
 		return nil
 	}
 	m := skill.Member{User: c.ManagedBy}
-	if err := cs.replaceMember(c, m.User, m); err != nil {
+	if err := cs.replaceMember(tx, c, m.User, m); err != nil {
 		return err
 	}
 	return tx.Collections.PutMember(c, m)
@@ -143,64 +142,4 @@ func (cs Collections) Delete(ctx context.Context, name string, force bool) (*ski
 		c.Deleted = true
 		return tx.Collections.Save(c, skill.Deleted, "")
 	})
-}
-
-// AddMember makes a user a member or a maintainer, whichever they were before.
-func (cs Collections) AddMember(ctx context.Context, name string, m skill.Member) (*skill.Collection, error) {
-	m.User = strings.TrimSpace(m.User)
-	return cs.maintain(ctx, name, func(tx publish.Tx, c *skill.Collection) error {
-		if err := skill.ValidateUser(m.User); err != nil {
-			return err
-		}
-		if err := cs.checkKnown(tx, m.User); err != nil {
-			return err
-		}
-		if old, found := c.Member(m.User); found && old == m {
-			return nil
-		}
-		if err := cs.replaceMember(c, m.User, m); err != nil {
-			return err
-		}
-		return tx.Collections.PutMember(c, m)
-	})
-}
-
-// checkKnown refuses a new name where people sign in at a provider. It would be taken when its owner first came.
-func (cs Collections) checkKnown(tx publish.Tx, name string) error {
-	if cs.session.registry.options.Issuer == "" {
-		return nil
-	}
-	user, err := tx.Accounts.User(name)
-	if err == nil && user == nil {
-		return skill.Errorf(skill.NotFound,
-			"no user is named %s yet; add them once they have signed in or have a token", skill.Quote(name))
-	}
-	return err
-}
-
-// RemoveMember ends a user's membership.
-func (cs Collections) RemoveMember(ctx context.Context, name, user string) (*skill.Collection, error) {
-	return cs.maintain(ctx, name, func(tx publish.Tx, c *skill.Collection) error {
-		if _, found := c.Member(user); !found {
-			return skill.Errorf(skill.NotFound, "%s is no member of %s", skill.Quote(user), c.Location().Where())
-		}
-		if err := cs.replaceMember(c, user); err != nil {
-			return err
-		}
-		return tx.Collections.DeleteMember(c, user)
-	})
-}
-
-// replaceMember changes one user's place among the members. Only an admin may leave a collection without a maintainer.
-func (cs Collections) replaceMember(c *skill.Collection, user string, with ...skill.Member) error {
-	c.Members = append(slices.DeleteFunc(c.Members, func(m skill.Member) bool { return m.User == user }), with...)
-	slices.SortFunc(c.Members, func(a, b skill.Member) int { return strings.Compare(a.User, b.User) })
-	switch {
-	case len(c.Members) > skill.MaxMembers:
-		return skill.Errorf(skill.TooLarge, "a collection has at most %d members", skill.MaxMembers)
-	case len(c.Maintainers()) == 0 && !cs.session.Role.Includes(skill.Admin):
-		return skill.Errorf(skill.Conflict, "%s is the last maintainer of %s; add another first", user,
-			c.Location().Where())
-	}
-	return nil
 }

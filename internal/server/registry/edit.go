@@ -18,10 +18,14 @@ type Edit struct {
 	Files  []FileEdit
 }
 
-// FileEdit adds, replaces or removes one bundled file.
+// FileEdit adds, replaces, renames or removes one bundled file.
 type FileEdit struct {
 	Path string
 	Data []byte
+	// From, unless it is empty, is the file that moves to Path with its bytes, in place of Data. It may be Path itself.
+	From string
+	// New refuses the edit if Path is taken.
+	New bool
 	// Executable is nil to keep the run bit as it is.
 	Executable *bool
 	Remove     bool
@@ -30,7 +34,7 @@ type FileEdit struct {
 func (e Edit) blobs() map[string][]byte {
 	blobs := map[string][]byte{}
 	for _, f := range e.Files {
-		if !f.Remove {
+		if !f.Remove && f.From == "" {
 			blobs[skill.Digest(f.Data)] = f.Data
 		}
 	}
@@ -65,20 +69,30 @@ func (e Edit) over(old *skill.Content, document *parsedDocument) (*skill.Content
 }
 
 func (e FileEdit) apply(c *skill.Content) error {
-	at := slices.IndexFunc(c.Files, func(f skill.File) bool { return f.Path == e.Path })
+	indexOf := func(path string) int {
+		return slices.IndexFunc(c.Files, func(f skill.File) bool { return f.Path == path })
+	}
+	source := cmp.Or(e.From, e.Path)
+	at := indexOf(source)
 	switch {
-	case e.Remove && at < 0:
-		return skill.Errorf(skill.NotFound, "skill %q has no file %s", c.Name, skill.Quote(e.Path))
+	case at < 0 && (e.Remove || e.From != ""):
+		return skill.Errorf(skill.NotFound, "skill %q has no file %s", c.Name, skill.Quote(source))
+	case (e.New || source != e.Path) && indexOf(e.Path) >= 0:
+		return skill.Errorf(skill.Conflict, "skill %q has a file %s already; replace that one, or choose another name",
+			c.Name, skill.Quote(e.Path))
 	case e.Remove:
 		c.Files = slices.Delete(c.Files, at, at+1)
 		return nil
 	case at < 0:
 		at = len(c.Files)
-		c.Files = append(c.Files, skill.File{Path: e.Path})
+		c.Files = append(c.Files, skill.File{})
 	}
 	f := &c.Files[at]
-	f.Digest = skill.Digest(e.Data)
-	f.Size = len(e.Data)
+	f.Path = e.Path
+	if e.From == "" {
+		f.Digest = skill.Digest(e.Data)
+		f.Size = len(e.Data)
+	}
 	f.Executable = *cmp.Or(e.Executable, &f.Executable)
 	return nil
 }

@@ -184,7 +184,7 @@ func (s *submission) baseOf(p *skill.Proposal) (*skill.Content, error) {
 		base = *later
 	}
 	edited := func(f skill.File) bool {
-		return slices.ContainsFunc(s.Edit.Files, func(e FileEdit) bool { return e.Path == f.Path })
+		return slices.ContainsFunc(s.Edit.Files, func(e FileEdit) bool { return e.Path == f.Path || e.From == f.Path })
 	}
 	base.Files = slices.DeleteFunc(slices.Clone(old.Files), edited)
 	for _, f := range later.Files {

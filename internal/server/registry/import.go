@@ -79,6 +79,8 @@ type Incoming struct {
 	Commit *skill.Commit
 	// Replaces is the id of the skill that this one is, under its old name; empty if it was not renamed.
 	Replaces string
+	// Stamp, unless it is empty, refuses the skill if its ImportResult would have another.
+	Stamp string
 }
 
 // ImportResult is the fate of one skill. Code is set when it was refused.
@@ -91,6 +93,10 @@ type ImportResult struct {
 	Remedy *skill.Remedy
 	// Proposal is set when it was proposed, unless in a dry run.
 	Proposal *skill.Proposal
+	// Over is the id of the skill that the import found in its place; empty if there was none.
+	Over string
+	// Stamp is a digest of that skill's revision, of the content and of what was asked.
+	Stamp string
 }
 
 func (r *ImportResult) remark(message string, remedy skill.Remedy) {
@@ -243,6 +249,9 @@ func (im *importer) store(ctx context.Context, bundles []Incoming) error {
 	results := make([]ImportResult, len(bundles))
 	err := im.registry.publish.Commit(ctx, im.Session.Session, known, func(tx publish.Tx) error {
 		if err := im.resolveDestination(&tx.Reader); err != nil {
+			return err
+		}
+		if err := im.checkShown(&tx.Reader); err != nil {
 			return err
 		}
 		if err := im.followSources(tx); err != nil {

@@ -21,6 +21,20 @@ func (im *importer) importOne(tx publish.Tx, c candidate) (ImportResult, error) 
 	if err != nil {
 		return ImportResult{}, err
 	}
+	stamp := skill.HashOf(string(c.id), current.ID,
+		fmt.Sprint(current.Number, im.location, im.route, im.options.Force, c.Examples)).String()[:16]
+	if c.Stamp != "" && c.Stamp != stamp {
+		return ImportResult{}, skill.Errorf(skill.Conflict,
+			"it, or the skill that it would replace, has changed since the preview; look at it again")
+	}
+	over := current.ID
+	result, err := im.importOver(tx, current, c)
+	result.Over, result.Stamp = over, stamp
+	return result, err
+}
+
+// importOver imports a candidate in place of a skill, which has no id if it is new.
+func (im *importer) importOver(tx publish.Tx, current *skill.Skill, c candidate) (_ ImportResult, err error) {
 	if reason := im.staysOut(current, c); reason != "" {
 		return ImportResult{Outcome: Unchanged, Message: reason, Remedy: new(skill.RemedyForce.Of(""))}, nil
 	}

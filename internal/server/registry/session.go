@@ -22,6 +22,7 @@ type Session struct {
 	// signals gathers what the session's matches went by.
 	signals    atomic.Uint32
 	popularity *skill.Popularity
+	shown      Shown
 }
 
 // Authenticate starts a session for the holder of a token; secret is empty for a caller without one.
@@ -78,5 +79,10 @@ func (s *Session) Collections() Collections { return Collections{s} }
 func (s *Session) Definitions() Definitions { return Definitions{s} }
 
 func (s *Session) write(ctx context.Context, needed skill.Role, fn func(publish.Tx) error) error {
-	return s.registry.publish.Write(ctx, s.Session, needed, fn)
+	return s.registry.publish.Write(ctx, s.Session, needed, func(tx publish.Tx) error {
+		if err := s.checkShown(&tx.Reader); err != nil {
+			return err
+		}
+		return fn(tx)
+	})
 }

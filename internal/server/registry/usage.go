@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/skillgraph/skillgraph/internal/server/audit"
+	"github.com/skillgraph/skillgraph/internal/server/publish"
 	"github.com/skillgraph/skillgraph/internal/server/replica"
 	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/server/usage"
@@ -19,6 +20,17 @@ func (s *Session) UsageReport(ctx context.Context, days int, collection, ref str
 		}
 	}
 	return s.Usage().Report(ctx, days, collection, subject)
+}
+
+// DismissMiss erases a kept prompt that found nothing, and that no skill needs to be taught.
+func (s *Session) DismissMiss(ctx context.Context, task string) error {
+	if err := s.RequireDefiner(); err != nil {
+		return err
+	}
+	if err := s.Usage().RequireMissed(ctx, task); err != nil {
+		return err
+	}
+	return s.write(ctx, skill.Editor, func(tx publish.Tx) error { return tx.Usage.ForgetTask(task) })
 }
 
 // Impact says which skills and projects rely on a skill in any state.

@@ -134,6 +134,11 @@ func (s *Session) Use(ctx context.Context, scope *skill.Scope) (err error) {
 	return err
 }
 
+// UseEverywhere is Use for all that the caller sees, in every collection.
+func (s *Session) UseEverywhere() {
+	s.scoped, s.scope = s.state.Load().Everywhere(s.Viewer()), nil
+}
+
 // Scope is the one in use, as the caller gave it; nil for the default one.
 func (s *Session) Scope() *skill.Scope {
 	if s.scoped == nil {

@@ -2,7 +2,6 @@ package usage
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
@@ -46,13 +45,7 @@ func (u *Report) Impact(ctx context.Context) (*Impact, error) {
 func (c Counter) impact(ctx context.Context, s *skill.Skill, since skill.Day) (_ *Impact, err error) {
 	view := c.session.View()
 	impact := &Impact{Subject: subjectOf(view, s), Counting: c.recorder != nil, Since: since.String()}
-	for _, from := range referrers(view, s) {
-		if requires(view, from, s) {
-			impact.RequiredBy = append(impact.RequiredBy, from)
-		} else {
-			impact.MentionedBy = append(impact.MentionedBy, from)
-		}
-	}
+	impact.RequiredBy, impact.MentionedBy = view.Graph().ByNeed(referrers(view, s), s)
 	people, err := replica.Read(ctx, c.session, func(db *store.Reader) (map[string]int, error) {
 		return db.Usage.People(since, s.ID)
 	})
@@ -69,16 +62,6 @@ func referrers(view *catalog.View, s *skill.Skill) []*catalog.Entry {
 		return view.Graph().ReferencedBy(e)
 	}
 	return view.Graph().Dependents(s.Location, s.Slug())
-}
-
-// requires reports whether a skill that refers to s requires it. A reference to one that is not live leads nowhere.
-func requires(view *catalog.View, from *catalog.Entry, s *skill.Skill) bool {
-	return slices.ContainsFunc(view.Graph().References(from), func(r catalog.Reference) bool {
-		if r.Skill != nil {
-			return r.Required && r.Skill.ID == s.ID
-		}
-		return r.Required && slices.Contains(skill.Reference{Name: r.Name}.Keys(), s.Slug())
-	})
 }
 
 // Empty reports whether nothing is known to rely on the skill.

@@ -31,14 +31,10 @@ type SuggestedExample struct {
 // Misses returns the largest groups. They are for editors.
 func (u *Report) Misses(ctx context.Context) (misses []Miss, _ error) {
 	const maxGroups, maxTasks = 50, 5
-	if err := u.counter.session.Require(skill.Editor); err != nil {
-		return nil, err
-	}
-	prompts, err := u.counter.keptPrompts(ctx, u.filter.Since)
+	missed, err := u.counter.missedPrompts(ctx, u.filter.Since)
 	var tasks []string
-	for _, t := range slices.Backward(prompts) {
-		in := u.filter.Collection
-		if !t.Matched && t.Skill == "" && (in == nil || *in == "" || slices.Contains(t.Collections, *in)) {
+	for _, t := range slices.Backward(missed) {
+		if in := u.filter.Collection; in == nil || *in == "" || slices.Contains(t.Collections, *in) {
 			tasks = append(tasks, t.Text)
 		}
 	}
@@ -49,6 +45,35 @@ func (u *Report) Misses(ctx context.Context) (misses []Miss, _ error) {
 		})
 	}
 	return misses, err
+}
+
+// missedPrompts returns the kept prompts that found nothing, and that no skill has been taught since.
+func (c Counter) missedPrompts(ctx context.Context, since skill.Day) ([]skill.KeptTask, error) {
+	if err := c.session.Require(skill.Editor); err != nil {
+		return nil, err
+	}
+	prompts, err := c.keptPrompts(ctx, since)
+	if len(prompts) == 0 {
+		return nil, err
+	}
+	taught := map[string]bool{}
+	for e := range c.session.View().Everything() {
+		for _, task := range e.Examples {
+			taught[strings.ToLower(task)] = true
+		}
+	}
+	return slices.DeleteFunc(prompts, func(t skill.KeptTask) bool {
+		return t.Matched || t.Skill != "" || taught[strings.ToLower(t.Text)]
+	}), err
+}
+
+// RequireMissed fails unless a task is among the misses that the caller may read.
+func (c Counter) RequireMissed(ctx context.Context, task string) error {
+	missed, err := c.missedPrompts(ctx, 0)
+	if err == nil && !slices.ContainsFunc(missed, func(t skill.KeptTask) bool { return t.Text == task }) {
+		return skill.Errorf(skill.NotFound, "%s is not among the tasks that found nothing", skill.Quote(task))
+	}
+	return err
 }
 
 // SuggestedExamples returns those for the skills that the caller maintains, most frequent first.
