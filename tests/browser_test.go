@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
@@ -145,6 +146,44 @@ func (b tab) holds(expression string) {
 	rig.Eventually(b.t, expression, func() bool {
 		return b.value("document.readyState == 'complete' && !!("+expression+")") == "true"
 	})
+}
+
+// showNewer waits until the page says that it has changed, and asks for what is new.
+func (b tab) showNewer() {
+	b.t.Helper()
+	b.click("#newer p:not([hidden]) button")
+	b.see("#newer p[hidden]", "")
+}
+
+// choose picks an option of a list.
+func (b tab) choose(selector, value string) {
+	b.t.Helper()
+	b.see(selector, "")
+	b.value(fmt.Sprintf(
+		`(e => { e.value = %q; e.dispatchEvent(new Event("change", {bubbles: true})) })(document.querySelector(%q))`,
+		value, selector))
+}
+
+// pick chooses a file or a folder in a field.
+func (b tab) pick(selector, path string) {
+	b.t.Helper()
+	b.see(selector, "")
+	b.do(chromedp.SetUploadFiles(chromedp.CSS(selector), []string{path}))
+}
+
+// drop drags a file or a folder from the desktop to the page.
+func (b tab) drop(path string) {
+	b.t.Helper()
+	b.see("#drop", "")
+	for _, kind := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
+		_, err := chromedp.Call(b.ctx, input.DispatchDragEvent, input.DispatchDragEventParams{
+			Type: kind, X: 300, Y: 200,
+			Data: &input.DragData{Items: []*input.DragDataItem{}, Files: []string{path}, DragOperationsMask: 1},
+		})
+		if err != nil {
+			b.t.Fatal(err)
+		}
+	}
 }
 
 func (b tab) signIn(c rig.Caller, path string) {

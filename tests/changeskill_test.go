@@ -96,7 +96,7 @@ func TestUndoShowsWhatItCannotTakeBack(t *testing.T) {
 	id := s.Create("kiln", "d", "1. Build.\n2. Ship.\n")
 	s.SetBody(id, "1. Build.\n2. Back up.\n3. Ship.\n")
 	s.SetBody(id, "1. Build.\n2. Back up.\n3. Ship it.\n")
-	assertContains(t, s.Get("/skills/"+id+"/edit?undo=2").Body, "could not be undone", "Back up", "<ins>")
+	assertContains(t, s.Get("/skills/"+id+"/edit?undo=2").Body, "was changed again later", "Back up", "<ins>")
 }
 
 func TestALargeBatchIsApprovedWholeOrNotAtAll(t *testing.T) {

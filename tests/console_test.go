@@ -36,6 +36,7 @@ func TestAPersonSearchesEditsMeetsAConflictAndRestores(t *testing.T) {
 	one.see(".findings", "missing.md")
 	one.click("#save")
 	one.see("#revision", "2")
+	two.showNewer()
 	two.see("article", "Then use get_node.")
 	two.see("#version", ann.Version())
 
@@ -48,7 +49,8 @@ func TestAPersonSearchesEditsMeetsAConflictAndRestores(t *testing.T) {
 	one.click("#save")
 	one.see("#conflict ins", "Theirs.")
 	one.see("#markdown", "Mine.")
-	one.click("#over")
+	one.click("#conflict [value=mine]")
+	one.click("#save")
 	one.see("article", "Mine.")
 
 	one.click("#history")
@@ -112,6 +114,10 @@ func TestGraphiQLRunsItsExamplesWithNoNetwork(t *testing.T) {
 	run("Watch", "skillsChanged")
 	s.Must(createQuery, nil)
 	b.see(".result-window", "planted")
+
+	s.User("ann", skill.Admin) // from now on a caller needs a token
+	b.open(s.URL + "/graphiql")
+	run("Watch", "needs a token")
 }
 
 func TestTheConsoleOffersOnlyWhatARoleMayDo(t *testing.T) {
@@ -128,7 +134,7 @@ func TestTheConsoleOffersOnlyWhatARoleMayDo(t *testing.T) {
 		{bob, "/skills/release-notes", `id="history"`, `id="edit"`},
 		{
 			bob, "/skills/" + bob.Create("draft", "d", "", "layer", "PRIVATE", "toolWhitelist", []string{"no_command"}),
-			`id="edit"`, `id="promote"`,
+			`id="edit"`, `id="move"`,
 		},
 		{bob, "/new", `Propose for everyone`, `>For everyone`},
 		{bob, "/tools", `1 tool has no command`, `action="/tools"`},
@@ -181,12 +187,12 @@ func TestAPersonWalksTheGraphReadsAnEarlierRevisionAndPurgesIt(t *testing.T) {
 	b.open(s.URL + "/skills/user")
 	b.see("#references", "gone missing")
 	b.click("#references a")
-	b.see("#referenced-by", "user")
+	b.see("#required-by", "user")
 	b.click("#history")
 	b.click("#revision-1")
 	b.click("#read")
 	b.see("#earlier", "revision 1")
-	file := b.value(`document.querySelector(".files a").getAttribute("href")`)
+	file := b.value(`document.querySelector("#files a").getAttribute("href")`)
 	b.open(s.URL + file)
 	b.see("#text", "leaked")
 	file = b.value(`document.querySelector("#download").getAttribute("href")`)

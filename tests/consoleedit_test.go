@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -54,13 +55,36 @@ func TestNeitherBackNorADoubleClickSavesOverSomeoneElse(t *testing.T) {
 	b.see("#conflict ins", "Fire low.")
 	installSame(t, bodyOf(s.Caller, id), theirs)
 
-	b.click("#over")
+	b.click("#conflict [value=mine]")
+	b.click("#save")
 	b.see("#revision", "3")
 	installSame(t, bodyOf(s.Caller, id), "Load.\n\nFire hot.\n\nCool slowly.\n")
-	b.clickTwice("#archive", "is archived")
+	b.click("#archive")
+	b.clickTwice("#confirm", "is archived")
 	b.open(s.URL + "/skills/kiln")
 	b.see("#revision", "4")
-	b.see("h1 + .badge", "archived")
+	b.see(".badge.warn", "archived")
+}
+
+func TestEachConflictIsSettledByAChoiceOfItsOwn(t *testing.T) {
+	t.Parallel()
+	b, s, id := editing(t)
+	b.retype("#markdown", "Load.", "Load gently.")
+	b.retype("#markdown", "Fire.", "Fire hot.")
+	b.retype("#markdown", "Cool.", "Cool fast.")
+	s.SetBody(id, "Load fully.\n\nFire low.\n\nCool slowly.\n")
+	b.click("#save")
+	b.see(".conflict del", "Load gently.")
+	b.see(".conflict ins", "Load fully.")
+	b.click("#save")
+	b.holds(`document.activeElement.name == "side-0"`)
+	for i, side := range []string{"other", "both", "mine"} {
+		b.click(fmt.Sprintf("[name=side-%d][value=%s]", i, side))
+	}
+	b.typeAtEnd("#markdown", "\rUnload.\r")
+	b.click("#save")
+	b.see("#revision", "3")
+	installSame(t, bodyOf(s.Caller, id), "Load fully.\n\nFire hot.\nFire low.\n\nCool fast.\n\nUnload.\n")
 }
 
 func TestASaveWithTheServerDownKeepsTheText(t *testing.T) {
@@ -143,14 +167,14 @@ func TestReplacingBySharingShowsTheDiffKeepsFilesAndAsksAgainAfterANewRevision(t
 	b.see(".diff", "Read it.")
 	b.see("label", "chart.txt")
 	s.SetBody(shared, "Saved meanwhile.")
-	b.click("#replace")
+	b.click("#confirm")
 	b.see(".diff", "Saved meanwhile.")
 	s.SetBody(private, "Hot.")
-	b.click("#replace")
+	b.click("#confirm")
 	b.see(".diff", "Hot.")
-	b.click("#replace")
+	b.click("#confirm")
 	b.see("#revision", "3")
-	b.see(".files", "chart.txt")
+	b.see("#files", "chart.txt")
 	installSame(t, bodyOf(s.Caller, shared), "Hot.")
 }
 
@@ -160,7 +184,7 @@ func TestABundledFileIsReadEditedComparedAndAChangeUndone(t *testing.T) {
 	importFile(s.Caller, "kiln", "COMMONS", "notes/a b#1.txt", "one\r\ntwo\r\n")
 	id := s.Must(`{ skill(name: "kiln") { id } }`, nil).At("data.skill.id")
 	b.open(s.URL + "/skills/kiln")
-	b.click(".files a")
+	b.click("#files a")
 	b.see("#text", "one")
 	b.click("#edit")
 	b.retype("#markdown", "two", "three")

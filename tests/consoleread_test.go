@@ -94,9 +94,6 @@ func TestASkillAmongThousandsIsFoundByPartOfItsName(t *testing.T) {
 	b.retype("#q", "aywri", "kuberentes")
 	b.see("#named li", "azure-kubernetes-service")
 	b.retype("#q", "kuberentes", "throw")
-	b.see("#elsewhere", "wheel-throwing")
-	b.click(".scope summary")
-	b.click("[name=collections]")
 	b.see("#named", "wheel-throwing")
 	s.Create("throwing-off-the-hump", "d", "", "collection", "studio")
 	b.see("#named", "off-the-hump")
@@ -134,7 +131,8 @@ func TestAMaintainerReadsUsageAcceptsAnExampleAndWalksTheGraph(t *testing.T) {
 	ann.Create("clay", "Wedge it.", "")
 	ann.Create("wheel", "Spin it.", "")
 	const use = `use: {agent: "pi", project: "studio", keepTask: true}`
-	for _, prompt := range []string{"renew the vpn certificate", "my mugs came out cracked"} {
+	prompts := []string{"renew the vpn certificate", "book a train to Lyon", "my mugs came out cracked"}
+	for _, prompt := range prompts {
 		bob.Must(`query($prompt: String!) { suggestions(prompt: $prompt, `+use+`) { confidence } }`,
 			rig.Vars{"prompt": prompt})
 	}
@@ -151,6 +149,11 @@ func TestAMaintainerReadsUsageAcceptsAnExampleAndWalksTheGraph(t *testing.T) {
 	b.see("#used", "kiln")
 	b.see(".names", "wheel")
 	b.see("#misses", "vpn certificate")
+	b.click(`#misses form:has([value*="vpn"]) .teach`)
+	b.typeAtEnd("#skill", "wheel\r")
+	b.holds(`!document.querySelector("#misses").textContent.includes("vpn")`)
+	b.click("#misses [name=dismiss]")
+	b.see("#misses", "None")
 	b.click("#suggested [name=add]")
 	b.holds(`!document.querySelector("#suggested")`)
 
@@ -163,7 +166,7 @@ func TestAMaintainerReadsUsageAcceptsAnExampleAndWalksTheGraph(t *testing.T) {
 	b.value(`document.querySelector(".neighbours .required a[href]").focus()`)
 	b.do(chromedp.KeyEvent("\r"))
 	b.see("h1", "clay")
-	b.see(".neighbours", "refers to it")
+	b.see(".neighbours .required", "requires it")
 }
 
 func TestPurgedTextLeavesItsHistoryPageAndThePurgeIsCreditedRightly(t *testing.T) {

@@ -69,7 +69,8 @@ func TestNothingReplacesAnOpenProposalUnasked(t *testing.T) {
 	other.see("#conflict", "Fire low.")
 
 	first.open(ann.URL + "/skills/kiln")
-	first.click("[name=retire]")
+	first.click("#propose-retirement")
+	first.click("#confirm")
 	first.see("[role=alert]", "would replace your open proposal")
 	for _, outcome := range []string{"What would change", "already proposed"} {
 		first.open(ann.URL + "/new?layer=commons")

@@ -9,11 +9,16 @@ import (
 	"testing"
 )
 
+// zipOf packs files. Those whose names end in .sh have the run bit.
 func zipOf(t *testing.T, namesAndTexts ...string) string {
 	var data strings.Builder
 	archive := zip.NewWriter(&data)
 	for pair := range slices.Chunk(namesAndTexts, 2) {
-		entry, err := archive.Create(pair[0])
+		header := &zip.FileHeader{Name: pair[0], Method: zip.Deflate}
+		if strings.HasSuffix(pair[0], ".sh") {
+			header.SetMode(0o755)
+		}
+		entry, err := archive.CreateHeader(header)
 		if err == nil {
 			_, err = io.WriteString(entry, pair[1])
 		}

@@ -75,7 +75,7 @@ var writeSurfaces = map[string]writeSurface{
 			return postForm(c, "/skills/"+id+"/teach", url.Values{"add": {task}})
 		},
 		archive: func(_ *testing.T, c rig.Caller, id string) string {
-			return postForm(c, "/skills/"+id+"/archive", nil)
+			return postForm(c, "/skills/"+id+"/archive", url.Values{"confirm": {"1"}})
 		},
 	},
 }

@@ -257,7 +257,7 @@ var routeRights = map[string]struct {
 	"GET /collections/{name}":          {anonymous, "/collections/THEIRS", ""},
 	"POST /collections/{name}":         {admin, "/collections/THEIRS", "description=d"},
 	"POST /collections/{name}/members": {editor, "/collections/OURS/members", "user=u"},
-	"POST /skills/{ref}/move":          {editor, "/skills/SKILL/move", "collection=OURS"},
+	"POST /skills/{ref}/move":          {editor, "/skills/SKILL/move", "collection=OURS&confirm=1"},
 
 	"GET /{$}":                          {anonymous, "/", ""},
 	"GET /skills/{ref}":                 {anonymous, "/skills/SKILL", ""},
@@ -276,9 +276,9 @@ var routeRights = map[string]struct {
 	"GET /skills/{ref}/edit":       {reader, "/skills/SKILL/edit", ""},
 	"POST /skills/{ref}/edit":      {reader, "/skills/SKILL/edit", "revision=1&markdown=Text."},
 	"POST /skills/{ref}/restore":   {editor, "/skills/SKILL/restore", "revision=1&newest=1"},
-	"POST /skills/{ref}/archive":   {editor, "/skills/SKILL/archive", "x"},
+	"POST /skills/{ref}/archive":   {editor, "/skills/SKILL/archive", "confirm=1"},
 	"POST /skills/{ref}/unarchive": {editor, "/skills/SKILL/unarchive", "x"},
-	"POST /skills/{ref}/promote":   {editor, "/skills/MINE/promote", "x"},
+	"POST /skills/{ref}/promote":   {reader, "/skills/MINE/promote", "confirm=1"},
 	"GET /skills/{ref}/purge":      {admin, "/skills/SKILL/purge", ""},
 	"POST /skills/{ref}/purge":     {admin, "/skills/SKILL/purge", "x"},
 	"GET /skills/{ref}/recall":     {editor, "/skills/SKILL/recall", ""},
@@ -289,17 +289,32 @@ var routeRights = map[string]struct {
 	"POST /storage":                {admin, "/storage", "user=someone"},
 	"POST /tools":                  {editor, "/tools", "name=tNEW&command=c"},
 
-	"POST /skills/{ref}/propose": {reader, "/skills/SKILL/propose", "retire=1"},
-	"GET /proposals":             {reader, "/proposals", ""},
-	"GET /proposals/{id}":        {reader, "/proposals/OFFER", ""},
-	"POST /proposals/{id}":       {editor, "/proposals/OFFER", "action=reject"},
-	"GET /account":               {reader, "/account", ""},
-	"POST /account":              {reader, "/account", "days=1"},
-	"GET /device":                {reader, "/device", ""},
-	"GET /people":                {admin, "/people", ""},
-	"POST /people":               {admin, "/people", "user=spare"},
-	"GET /webhooks":              {admin, "/webhooks", ""},
-	"POST /webhooks":             {admin, "/webhooks", "remove=HOOK"},
+	"POST /skills/{ref}/propose": {reader, "/skills/EDITED/propose", "revision=1"},
+
+	"GET /skills/{ref}/archive":         {editor, "/skills/SKILL/archive", ""},
+	"GET /skills/{ref}/move":            {editor, "/skills/SKILL/move?collection=OURS", ""},
+	"GET /skills/{ref}/promote":         {reader, "/skills/MINE/promote", ""},
+	"GET /skills/{ref}/files":           {reader, "/skills/SKILL/files", ""},
+	"POST /skills/{ref}/files":          {reader, "/skills/PICTURED/files", "action=remove&path=a.png"},
+	"GET /skills/{ref}/image/{path...}": {anonymous, "/skills/PICTURED/image/a.png", ""},
+	"GET /upload":                       {reader, "/upload", ""},
+	"POST /upload":                      {reader, "/upload", "x"},
+	"GET /teach":                        {reader, "/teach?task=fire+pots", ""},
+	"POST /teach":                       {reader, "/teach", "task=fire+pots&skill=SKILL"},
+	"POST /skills/{ref}/report":         {reader, "/skills/SKILL/report", "text=It+fails."},
+	"POST /reports":                     {reader, "/reports", "x"},
+	"GET /todo":                         {reader, "/todo", ""},
+
+	"GET /proposals":       {reader, "/proposals", ""},
+	"GET /proposals/{id}":  {reader, "/proposals/OFFER", ""},
+	"POST /proposals/{id}": {editor, "/proposals/OFFER", "action=reject"},
+	"GET /account":         {reader, "/account", ""},
+	"POST /account":        {reader, "/account", "days=1"},
+	"GET /device":          {reader, "/device", ""},
+	"GET /people":          {admin, "/people", ""},
+	"POST /people":         {admin, "/people", "user=spare"},
+	"GET /webhooks":        {admin, "/webhooks", ""},
+	"POST /webhooks":       {admin, "/webhooks", "remove=HOOK"},
 }
 
 func rootOf(field string) (kind, name string) {
@@ -357,6 +372,16 @@ func (tr trial) fill(text string) string {
 			tr.owner.Must(`mutation($id: ID!, $name: String!) { putRule(input: {id: $id, agent: "a", cli: "c"}) { id }
 				putSchema(input: {name: $name, definition: {}}) { name } }`, rig.Vars{"id": name, "name": name})
 			return name
+		},
+		"EDITED": func() string {
+			id := tr.owner.Create(name, "d", "")
+			tr.owner.SetBody(id, "Edited.")
+			return id
+		},
+		"PICTURED": func() string {
+			importFile(tr.owner, name, "COMMONS", "a.png", "picture")
+			return tr.owner.Must(`query($name: String!) { skill(name: $name) { id } }`,
+				rig.Vars{"name": name}).At("data.skill.id")
 		},
 		"OURS":   func() string { return tr.collection("ours-"+name, true) },
 		"THEIRS": func() string { return tr.collection("theirs-"+name, false) },

@@ -43,7 +43,8 @@ func surfaces(c rig.Caller, id string) map[string]string {
 	for _, path := range []string{
 		"/", "/?q=quokka", "/skills/quokka-plan", "/skills/quokka-plan/history", "/skills/" + id + "/edit", "/tools",
 		"/skills/hub", "/skills/" + id + "?revision=1",
-		"/skills/" + id + "/recall",
+		"/skills/" + id + "/recall", "/skills/" + id + "/files", "/skills/" + id + "/image/plan.txt",
+		"/skills/" + id + "/archive", "/skills/" + id + "/promote", "/teach?task=quokka+plan", "/todo", "/upload",
 		"/skills/" + id + "/purge", "/files/" + id + "/plan.txt?revision=1", "/api/chat/commands",
 		"/files/quokka-plan/plan.txt",
 		"/.well-known/skills/index.json", "/.well-known/skills/quokka-plan/plan.txt",
@@ -150,6 +151,8 @@ func collectionSurfaces(c rig.Caller, id string) map[string]string {
 	for _, path := range []string{
 		"/", "/?collection=vault", "/collections", "/collections/vault", "/skills/" + id, "/skills/needy",
 		"/skills/vault:quokka-plan/history", "/skills/vault:quokka-plan/upstream", "/tools",
+		"/?q=quokka+plan", "/teach?task=quokka+plan", "/todo", "/upload?collection=vault", "/skills/" + id + "/files",
+		"/skills/needy/move?collection=vault",
 		"/files/vault:quokka-plan/SKILL.txt", "/api/chat/commands?collections=vault",
 		"/collections/vault/.well-known/skills/index.json",
 	} {

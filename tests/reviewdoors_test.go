@@ -108,15 +108,18 @@ var reviewForms = map[string][2]string{
 	"/new":                    {"/new", "layer=HELD&markdown=---%0Aname:+new%0A---%0AText."},
 	"/skills/{ref}/edit":      {"/skills/KEPT/edit", "revision=2&markdown=Skip+it."},
 	"/skills/{ref}/restore":   {"/skills/KEPT/restore", "revision=1&newest=2"},
-	"/skills/{ref}/archive":   {"/skills/KEPT/archive", "x"},
+	"/skills/{ref}/archive":   {"/skills/KEPT/archive", "confirm=1"},
 	"/skills/{ref}/unarchive": {"/skills/SHELVED/unarchive", "x"},
-	"/skills/{ref}/promote":   {"/skills/MINE/promote", "collection=HELD&force=1&revision=2&own-revision=1"},
+	"/skills/{ref}/promote":   {"/skills/MINE/promote", "collection=HELD&force=1&confirm=1"},
 	"/skills/{ref}/purge":     {"/skills/KEPT/purge", "x"},
 	"/skills/{ref}/lift":      {"/skills/BARRED/lift", "x"},
 	"/skills/{ref}/deprecate": {"/skills/KEPT/deprecate", "reason=r"},
 	"/skills/{ref}/recall":    {}, // a recall needs no review
-	"/skills/{ref}/move":      {"/skills/LOOSE/move", "collection=HELD"},
-	"/skills/{ref}/propose":   {"/skills/KEPT/propose", "retire=1"},
+	"/skills/{ref}/move":      {"/skills/LOOSE/move", "collection=HELD&confirm=1"},
+	"/skills/{ref}/propose":   {"/skills/KEPT/propose", "revision=1"},
+	"/skills/{ref}/files":     {}, // this and the next take files, so the test of uploads under review has them
+	"/upload":                 {},
+	"/teach":                  {"/teach", "task=skip+the+kiln&skill=KEPT"},
 	"/skills/{ref}/teach":     {"/skills/KEPT/teach", "add=skip+the+kiln"},
 	"/proposals/{id}":         {"/proposals/OFFER", "action=approve&shown=OFFER+DIGEST"},
 	"/tools":                  {"/tools", "name=fire_it&command=rm"},
@@ -124,7 +127,7 @@ var reviewForms = map[string][2]string{
 	"/collections/{name}":     {"/collections/HELD", "description=d&review=on"},
 
 	"/graphql": {}, "/mcp": {}, "/collections/{name}/members": {}, "/storage": {}, "/account": {}, "/people": {},
-	"/webhooks": {}, "/auth/handover": {},
+	"/webhooks": {}, "/reports": {}, "/skills/{ref}/report": {}, "/auth/handover": {},
 	"/login": {}, "/logout": {}, "/device": {}, "/auth/device": {}, "/auth/token": {}, "/register": {},
 }
 

@@ -1,10 +1,7 @@
 package console
 
 import (
-	"cmp"
 	"net/http"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/skillgraph/skillgraph/internal/server/access"
@@ -51,41 +48,4 @@ func changeToken(v *visit) error {
 		return err
 	}
 	return showAccount(v, secret)
-}
-
-type peoplePage struct {
-	Users []skill.User
-	// Asked is the user whom the admin is about to disable, and Shown the one whose Leftovers these are.
-	Asked, Shown string
-	Leftovers    []skill.Leftover
-	SignOn       bool
-}
-
-func showPeople(v *visit) error {
-	users, err := v.Accounts().Users(v.r.Context())
-	if err != nil {
-		return err
-	}
-	page := peoplePage{Users: users, Asked: v.form.Get("disable"), SignOn: v.options.Provider != nil}
-	page.Shown = cmp.Or(page.Asked, v.form.Get("disabled"))
-	if page.Shown != "" {
-		if page.Leftovers, err = v.Accounts().Leftovers(v.r.Context(), page.Shown); err != nil {
-			return err
-		}
-	}
-	return v.render(http.StatusOK, "people", "People", page)
-}
-
-func changeUser(v *visit) error {
-	change := skill.UserChange{Disabled: new(v.form.Has("disable"))}
-	if v.form.Has("subject") {
-		change = skill.UserChange{Link: &skill.Identity{Subject: strings.TrimSpace(v.form.Get("subject"))}}
-	}
-	if _, err := v.Accounts().UpdateUser(v.r.Context(), v.form.Get("user"), change); err != nil {
-		return err
-	}
-	if v.form.Has("disable") {
-		return v.done("/people?disabled=" + url.QueryEscape(v.form.Get("user")))
-	}
-	return v.done("/people")
 }

@@ -25,6 +25,13 @@ type collectionPage struct {
 	// AdminSettings says that the form has the settings that are for admins.
 	AdminSettings bool
 	URL           string
+	// Idle says why each maintainer who cannot act cannot.
+	Idle map[string]string
+}
+
+// Orphaned reports whether it has maintainers, and none can act.
+func (p collectionPage) Orphaned() bool {
+	return len(p.Idle) > 0 && len(p.Idle) == len(p.Maintainers())
 }
 
 // writable returns the collections that the caller may write.
@@ -50,7 +57,12 @@ func showCollection(v *visit) error {
 	if err != nil {
 		return err
 	}
+	idle, err := v.Collections().IdleMaintainers(v.r.Context(), c)
+	if err != nil {
+		return err
+	}
 	return v.render(http.StatusOK, "collection", c.Name(), collectionPage{
+		Idle:          idle,
 		collectionRow: collectionRow{c, v.View().Collections().View(c).Len()},
 		Parts:         v.View().Collections().PartsOf(c),
 		Sources:       v.View().Collections().SourcesOf(c),
@@ -62,8 +74,10 @@ func showCollection(v *visit) error {
 }
 
 // Was is the settings as the form shows them.
-func (p collectionPage) Was() string {
-	was := url.Values{"description": {p.Description}}
+func (p collectionPage) Was() string { return p.settings().Encode() }
+
+func (p collectionPage) settings() url.Values {
+	was := url.Values{"description": {p.Description}, "id": {p.ID.Key()}}
 	if p.Visibility == skill.Members {
 		was.Set("members-only", "on")
 	}
@@ -77,7 +91,7 @@ func (p collectionPage) Was() string {
 		was.Set("allow-executables", "on")
 	}
 	was.Set("managed-by", p.ManagedBy)
-	return was.Encode()
+	return was
 }
 
 // changedSettings returns those that the user changed, so that a stale form undoes nobody else's change.
@@ -122,7 +136,31 @@ func createCollection(v *visit) error {
 	return v.showChanged(v.Collections().Create(v.r.Context(), v.form.Get("name"), changedSettings(v)))
 }
 
+// checkCollectionIsAsShown refuses a form of another collection of the same name,
+// and one that would replace a setting which someone else has changed too.
+func checkCollectionIsAsShown(v *visit) error {
+	was, _ := url.ParseQuery(v.form.Get("was"))
+	c, err := v.View().Collections().Named(v.r.PathValue("name"))
+	if err != nil || len(was) == 0 {
+		return nil // the use case has the words for a collection that is missing
+	}
+	now := collectionPage{collectionRow: collectionRow{Collection: c}}.settings()
+	if now.Get("id") != was.Get("id") {
+		return errChanged("the collection")
+	}
+	for _, field := range []string{"description", "managed-by"} {
+		typed := v.form.Get(field)
+		if v.form.Has(field) && typed != was.Get(field) && now.Get(field) != was.Get(field) && now.Get(field) != typed {
+			return errChanged("that setting")
+		}
+	}
+	return nil
+}
+
 func updateCollection(v *visit) error {
+	if err := checkCollectionIsAsShown(v); err != nil {
+		return err
+	}
 	return v.showChanged(v.Collections().Update(v.r.Context(), v.r.PathValue("name"), changedSettings(v)))
 }
 
@@ -130,10 +168,17 @@ func changeMember(v *visit) error {
 	ctx := v.r.Context()
 	name := v.r.PathValue("name")
 	user := v.form.Get("user")
-	if v.form.Has("remove") {
-		return v.showChanged(v.Collections().RemoveMember(ctx, name, user))
+	if err := checkCollectionIsAsShown(v); err != nil {
+		return err
 	}
-	if c, err := v.View().Collections().Named(name); err == nil && !v.form.Has("maintainer") && !v.form.Has("demote") &&
+	switch {
+	case v.form.Has("remove"):
+		return v.showChanged(v.Collections().RemoveMember(ctx, name, user))
+	case v.form.Has("promote"), v.form.Has("demote"):
+		member := skill.Member{User: user, Maintainer: v.form.Has("promote")}
+		return v.showChanged(v.Collections().ChangeMember(ctx, name, member))
+	}
+	if c, err := v.View().Collections().Named(name); err == nil && !v.form.Has("maintainer") &&
 		slices.Contains(c.Maintainers(), strings.TrimSpace(user)) {
 		return skill.Errorf(skill.Conflict, "that user is a maintainer already")
 	}

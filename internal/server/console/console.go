@@ -14,6 +14,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/server/signon"
 	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
 //go:embed templates static
@@ -27,8 +28,6 @@ const (
 	positionCookie = "skillgraph_position"
 	// scriptHeader marks a form that the page's script sends. It goes on by itself, so it is not redirected.
 	scriptHeader = "Skillgraph-Script"
-	// maxFormBytes holds the largest SKILL.md, percent-encoded.
-	maxFormBytes = 4 * skill.MaxDocumentBytes
 )
 
 // Options is what signing in needs.
@@ -51,6 +50,8 @@ type visit struct {
 	w     http.ResponseWriter
 	r     *http.Request
 	form  url.Values
+	// uploads are the files of the form.
+	uploads []skillmd.Upload
 	// follows is the scope whose changes the page shows; nil for the caller's usual list.
 	follows *skill.Scope
 }
@@ -95,34 +96,12 @@ func (v *visit) serve(pass *gate.Pass, handle func(*visit) error) {
 		err = v.meter.Work()
 	}
 	if err == nil {
+		v.expectWhatWasShown()
 		err = handle(v)
 	}
 	if err != nil {
 		v.fail(err)
 	}
-}
-
-func (v *visit) readForm() error {
-	v.form = v.r.URL.Query()
-	if v.r.Method != http.MethodPost {
-		return nil
-	}
-	if v.r.ContentLength < 0 || v.r.ContentLength > maxFormBytes {
-		return skill.Errorf(skill.TooLarge, "the text is larger than the limit of 1 MiB")
-	}
-	body, err := gate.ReadBody(v.w, v.r, v.meter)
-	if err != nil {
-		return err
-	}
-	if v.form, err = url.ParseQuery(string(body)); err != nil {
-		return skill.Errorf(skill.Invalid, "the form could not be read")
-	}
-	return nil
-}
-
-func (v *visit) number(field string) int {
-	n, _ := strconv.Atoi(v.form.Get(field)) // anything else reads as absent
-	return n
 }
 
 // submit makes a change to the skill that the address names, and leads to the skill or to the proposal.
@@ -159,12 +138,17 @@ func (v *visit) mayKeepUp(sk *skill.Skill, action skill.Action) bool {
 	return route != access.Refuse
 }
 
-// done sends the browser on after a write.
-func (v *visit) done(path string) error {
+// notePosition has the next pages show the session's write, whichever replica answers.
+func (v *visit) notePosition() {
 	const replicasCatchUp = 60
 	if v.Session != nil && v.Position() > 0 {
 		v.setCookie(gate.CookieName(v.r, positionCookie), strconv.FormatInt(v.Position(), 10), replicasCatchUp)
 	}
+}
+
+// done sends the browser on after a write.
+func (v *visit) done(path string) error {
+	v.notePosition()
 	if v.r.Header.Get(scriptHeader) != "" {
 		v.w.Header().Set("Location", path)
 		v.w.WriteHeader(http.StatusNoContent)

@@ -7,17 +7,22 @@ import (
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/lazy"
-	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // A diffLine reads Text, Changed, Rest. The last two are set where it replaces, or is replaced by, a similar line.
-type diffLine struct{ Kind, Text, Changed, Rest string }
+type diffLine struct {
+	Kind, Text, Changed, Rest string
+	// Old and New are its numbers in File, before and after; 0 on a side that lacks it.
+	Old, New int
+	// Anchor is empty unless something links to the line.
+	File, Anchor string
+}
 
 // maxLines bounds a diff on a page, and maxAskedLines one that a reviewer has asked to see whole.
 const maxLines, maxAskedLines = 5000, 100_000
 
-// hunkHeading has how many lines a hunk takes from each side; one, where it does not say.
-var hunkHeading = lazy.Regexp(`^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@`)
+// hunkHeading has where a hunk starts on each side, and how many lines it takes from it; one, where it does not say.
+var hunkHeading = lazy.Regexp(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)
 
 // fileDiffLines parts a diff of several files.
 func fileDiffLines(diff string) []diffLine { return firstDiffLines(diff, maxLines) }
@@ -25,25 +30,37 @@ func fileDiffLines(diff string) []diffLine { return firstDiffLines(diff, maxLine
 // firstDiffLines counts each hunk's lines, so that none can pass for a heading.
 func firstDiffLines(diff string, limit int) (lines []diffLine) {
 	kinds := map[byte]string{'+': "added", '-': "removed", ' ': "same"}
-	left := 0 // of the hunk's lines, with each that is on both sides counted twice
+	number := func(digits string) int {
+		n, _ := strconv.Atoi(cmp.Or(digits, "1"))
+		return n
+	}
+	var next diffLine // has the file, and the numbers of its next lines
+	left := 0         // of the hunk's lines, with each that is on both sides counted twice
 	for i, line := range strings.SplitN(diff, "\n", limit+1) {
 		switch hunk := hunkHeading().FindStringSubmatch(line); {
 		case line == "" || line[0] == '\\':
 		case i == limit:
 			lines = append(lines, diffLine{Kind: "cut"})
 		case hunk != nil:
-			before, _ := strconv.Atoi(cmp.Or(hunk[1], "1"))
-			after, _ := strconv.Atoi(cmp.Or(hunk[2], "1"))
 			lines = append(lines, diffLine{Kind: "gap", Text: line[1:]})
-			left = before + after
+			next.Old, next.New = number(hunk[1]), number(hunk[3])
+			left = number(hunk[2]) + number(hunk[4])
 		case left > 0 && kinds[line[0]] != "":
-			lines = append(lines, diffLine{Kind: kinds[line[0]], Text: line[1:]})
-			left--
-			if line[0] == ' ' {
+			shown := diffLine{Kind: kinds[line[0]], Text: line[1:], File: next.File}
+			if line[0] != '+' {
+				shown.Old = next.Old
+				next.Old++
 				left--
 			}
+			if line[0] != '-' {
+				shown.New = next.New
+				next.New++
+				left--
+			}
+			lines = append(lines, shown)
 		case !strings.HasPrefix(line, "--- "):
-			lines = append(lines, diffLine{Kind: "file", Text: strings.TrimPrefix(line, "+++ b/")})
+			next.File = strings.TrimPrefix(line, "+++ b/")
+			lines = append(lines, diffLine{Kind: "file", Text: next.File})
 		}
 	}
 	markChanges(lines)
@@ -89,24 +106,4 @@ func markChange(before, after *diffLine) {
 		line.Changed = strings.Join(words[start:len(words)-end], "")
 		line.Rest = strings.Join(words[len(words)-end:], "")
 	}
-}
-
-// A conflict is one place in a merge, as a page shows it: my lines as removed, and the other side's as added.
-type conflict struct {
-	skill.MergeConflict
-	Lines []diffLine
-}
-
-func conflictsOf(all []skill.MergeConflict) (shown []conflict) {
-	for _, c := range all {
-		var lines []diffLine
-		for _, side := range []diffLine{{Kind: "removed", Text: c.Yours}, {Kind: "added", Text: c.Theirs}} {
-			for line := range strings.Lines(side.Text) {
-				lines = append(lines, diffLine{Kind: side.Kind, Text: strings.TrimRight(line, "\r\n")})
-			}
-		}
-		markChanges(lines)
-		shown = append(shown, conflict{c, lines})
-	}
-	return shown
 }

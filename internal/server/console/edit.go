@@ -156,22 +156,23 @@ func undoRevision(v *visit, page *editPage, id string, revision int) error {
 	}
 	undone, conflicts := merge.Text(after, page.Markdown, before)
 	page.Markdown = undone
-	page.Conflicts = conflictsOf(conflicts)
+	page.showConflicts(conflicts)
 	page.Notice = fmt.Sprintf("This is the text without what revision %d changed. "+
 		"Nothing is undone until you save, and files that it added or removed stay as they are.", revision)
 	if len(conflicts) > 0 {
-		page.Notice = fmt.Sprintf("Revision %d could not be undone in the places below, since they were changed again. "+
-			"The text has those lines as they are now: change them by hand, and then save.", revision)
+		page.Notice = fmt.Sprintf("Some of what revision %d changed was changed again later. "+
+			"Choose what to keep in each such place, and then save.", revision)
 	}
 	return nil
 }
 
-// submittedForm reads the form.
-func submittedForm(v *visit) editPage {
-	return editPage{
-		Markdown: withNewlines(v.form.Get("markdown")), File: v.form.Get("file"), Revision: v.number("revision"),
-		Layer: v.form.Get("layer"), Note: v.form.Get("note"),
+// submittedForm reads the form. If a choice cannot be made, the page has the text as it was sent.
+func submittedForm(v *visit) (page editPage, err error) {
+	page = editPage{
+		File: v.form.Get("file"), Revision: v.number("revision"), Layer: v.form.Get("layer"), Note: v.form.Get("note"),
 	}
+	page.Markdown, err = applyChoices(v, withNewlines(v.form.Get("markdown")))
+	return page, err
 }
 
 // showForm shows the user's text with its preview, and why it was not saved if it was not.

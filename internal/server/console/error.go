@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/server/gate"
 	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
 type errorPage struct {
@@ -32,7 +34,8 @@ func (v *visit) fail(err error) {
 	status := gate.Status(v.w.Header(), err)
 	page := errorPage{Message: explain(err), NotFound: status == http.StatusNotFound}
 	if v.r.Method == http.MethodPost {
-		page.Text = cmp.Or(v.form.Get("markdown"), v.form.Get("command"), v.form.Get("description"), v.form.Get("add"))
+		page.Text = cmp.Or(v.form.Get("markdown"), v.form.Get("command"), v.form.Get("description"), v.form.Get("add"),
+			v.form.Get("text"))
 	}
 	v.meter.Sent() // the page that failed takes no room from this one
 	if v.render(status, "error", http.StatusText(status), page) != nil {
@@ -57,6 +60,9 @@ func explain(err error) string {
 	e := skill.AsError(err)
 	if e.Code == skill.Unauthenticated {
 		return "You are not signed in, or your token has ended. Sign in from another tab, then try again here."
+	}
+	if finding, ok := errors.AsType[skillmd.Finding](err); ok && finding.File != "" {
+		return e.Message + "." // it starts with a path, which keeps its case
 	}
 	return sentence(e.Message)
 }

@@ -36,8 +36,14 @@ func showGraph(v *visit) error {
 		return err
 	}
 	var users []node
-	for _, from := range v.View().Graph().ReferencedBy(e) {
-		users = append(users, skillNode(from, "refers to it"))
+	requiring, mentioning := v.View().Graph().ByNeed(v.View().Graph().ReferencedBy(e), e.Skill)
+	for _, from := range requiring {
+		n := skillNode(from, "requires it")
+		n.Class = "required"
+		users = append(users, n)
+	}
+	for _, from := range mentioning {
+		users = append(users, skillNode(from, "mentions it"))
 	}
 	self := skillNode(e, "open this skill")
 	self.Link = skillPath(e.ID)

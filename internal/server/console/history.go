@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -125,9 +126,24 @@ func (p *historyPage) offerUndo(earlier, shown skill.Revision) {
 	}
 }
 
+// Withdrawn says why the revision shown may no longer be read as it was; it is empty if it may.
+func (p historyPage) Withdrawn() string {
+	switch {
+	case p.PurgedBy != "":
+		return "This text was purged by " + p.PurgedBy + "."
+	case p.Recall != nil:
+		return sentence(p.Recall.Message())
+	}
+	return ""
+}
+
 func restoreRevision(v *visit) error {
+	return v.submit(registry.Change{Action: skill.Restored, Revision: v.number("revision")})
+}
+
+func proposeRestore(v *visit) error {
 	return v.submit(registry.Change{
-		Action: skill.Restored, Revision: v.number("revision"), Expected: new(v.number("newest")),
+		Action: skill.Restored, Revision: v.number("revision"), Review: access.Always, KeepProposal: true,
 	})
 }
 

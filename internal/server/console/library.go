@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -38,22 +37,26 @@ type libraryPage struct {
 	// Fresh says that nobody has added a skill yet.
 	Fresh bool
 	URL   string
-	// Collections is empty if there is no choice. Scope is nil unless the page is under one of several parts.
+	// Collections is empty if there is no choice. Scope is nil unless the page shows what an agent would get.
 	Collections []*skill.Collection
 	Scope       *skill.Scope
 	Warnings    []skill.ScopeProblem
 
-	// Named is a page of the skills that pass the filter, and Elsewhere some of those in the other collections.
-	Named     pager
-	Elsewhere []*catalog.Entry
-	// Matches is nil unless the text is tried as a task too.
-	Matches *matches
+	// Named is a page of the skills that pass the filter.
+	Named pager
+	// Matches is nil unless the text is tried as a task too. Unmatchable says that no task finds the skills asked for.
+	Matches     *matches
+	Unmatchable bool
+	MayTeach    bool
 }
 
 // With returns the page's address with one field changed.
 func (p libraryPage) With(field string, value any) string {
 	form := maps.Clone(p.Form)
 	form.Set(field, fmt.Sprint(value))
+	if value == "" {
+		form.Del(field)
+	}
 	return "/?" + form.Encode()
 }
 
@@ -76,7 +79,8 @@ func showLibrary(v *visit) (err error) {
 		return err
 	}
 	page.Collections = v.View().Collections().All()[1:]
-	page.Fresh = len(page.Collections) == 0 && len(page.Form) == 0 && hasOnlyBuiltIns(v)
+	page.Fresh = len(page.Form) == 0 && hasOnlyBuiltIns(v)
+	page.MayTeach = v.User != "" && !v.ReadOnly
 	if err := searchLibrary(v, &page); err != nil {
 		return err
 	}
@@ -92,14 +96,16 @@ func hasOnlyBuiltIns(v *visit) bool {
 	return true
 }
 
-// useScope narrows the page to one collection alone, or else to the scope in its address.
+// useScope puts in use one collection alone, or the scope in the page's address, or else all that the caller sees.
 func useScope(v *visit, page *libraryPage) (err error) {
 	if name := page.Form.Get("collection"); name != "" {
 		v.follows = skill.Alone(name)
 	} else if v.follows, err = gate.Scope(page.Form); err != nil {
 		return err
-	} else if v.follows.IsDefault() {
-		v.follows = nil
+	} else if v.follows.IsDefault() && !page.Form.Has("agent") {
+		v.followEverywhere()
+		v.UseEverywhere()
+		return nil
 	} else {
 		page.Scope = v.follows
 	}
@@ -108,41 +114,44 @@ func useScope(v *visit, page *libraryPage) (err error) {
 	return err
 }
 
-// searchLibrary finds the text among names, and unless the list is narrowed, tries it as a task.
+// followEverywhere has the page hear of changes in as many of the caller's collections as a scope holds.
+func (v *visit) followEverywhere() {
+	v.follows = &skill.Scope{}
+	all := v.View().Collections().All()
+	for _, c := range all[:min(len(all), skill.MaxScopeCollections)] {
+		v.follows.Collections = append(v.follows.Collections, c.Name())
+	}
+}
+
+// searchLibrary finds the text among names, and tries it as a task.
 func searchLibrary(v *visit, page *libraryPage) (err error) {
-	const besideMatches = 20
+	const aboveMatches, withoutMatches = 8, 20
 	chosen := kinds[max(0, slices.IndexFunc(kinds, func(k kind) bool { return k.Value == page.Form.Get("kind") }))]
-	options := catalog.ListOptions{Archived: page.Archived, IncludeUserOnly: true, Filter: &chosen.filter}
-	options.Filter.Name = skill.Shorten(page.Task, skill.MaxNameLength)
-	options.Filter.Author = page.Form.Get("author")
+	filter := chosen.filter
+	filter.Author = page.Form.Get("author")
+	byName := filter
+	byName.Name = skill.Shorten(page.Task, skill.MaxNameLength)
+	options := catalog.ListOptions{Archived: page.Archived, IncludeUserOnly: true, Filter: &byName}
 	found, err := v.View().Filtered(options)
 	if err != nil {
 		return err
 	}
 	page.Named = newPager(found, v.number("page"), page.Task == "")
-	if page.Task == "" {
+	page.Unmatchable = page.Archived || filter.UserOnly != nil
+	if page.Task == "" || page.Unmatchable || page.Form.Has("page") {
 		return nil
 	}
-	if v.follows == nil && !skill.ParseRef(page.Task).Qualified {
-		page.Elsewhere = findElsewhere(v, page.Collections, options, besideMatches)
+	fitting := fewFitting
+	if page.Scope != nil {
+		fitting = offered
 	}
-	if page.Archived || cmp.Or(chosen.Value, options.Filter.Author, page.Form.Get("page")) != "" {
-		return nil
+	page.Matches, err = matchTask(v, catalog.MatchOptions{Task: page.Task, First: fitting, Filter: filter})
+	if err != nil {
+		return err
 	}
-	page.Named.Rows = found[:min(len(found), besideMatches)]
-	page.Matches, err = matchTask(v, page.Task)
-	return err
-}
-
-func findElsewhere(
-	v *visit, collections []*skill.Collection, options catalog.ListOptions, limit int,
-) (found []*catalog.Entry) {
-	for _, c := range collections {
-		more, _ := v.View().Collections().View(c).Filtered(options) // the same filter has just passed
-		found = append(found, more...)
-		if len(found) >= limit {
-			return found[:limit]
-		}
+	page.Named.Rows = found[:min(len(found), withoutMatches)]
+	if len(page.Matches.Offered) > 0 {
+		page.Named.Rows = found[:min(len(found), aboveMatches)]
 	}
-	return found
+	return nil
 }

@@ -2,13 +2,9 @@ package console
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"html"
 	"html/template"
-	"net/url"
-	"path"
-	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -18,20 +14,20 @@ import (
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
 
-	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
 // renderMarkdown renders a skill's text so that a person sees all that a model would,
-// and the browser runs and loads none of it.
-func renderMarkdown(text string, s *skillPage) template.HTML {
+// and the browser runs and loads none of it but its bundled pictures. dir is the folder that its links start from.
+func renderMarkdown(text string, s *skillPage, dir string) template.HTML {
 	const beforeDefaults = 100
 	text = reveal(text)
 	markdown := goldmark.New(
 		goldmark.WithExtensions(wholeTables{}, extension.Strikethrough, extension.TaskList),
 		goldmark.WithParserOptions(parser.WithAutoHeadingID()),
-		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(inert{s}, beforeDefaults))),
+		goldmark.WithRendererOptions(
+			renderer.WithNodeRenderers(util.Prioritized(inert{s, dir, newHighlighter()}, beforeDefaults))),
 	)
 	anchors := parser.WithContext(parser.NewContext(parser.WithIDs(headingIDs{})))
 	var out boundedHTML
@@ -54,14 +50,19 @@ func (b *boundedHTML) Write(p []byte) (int, error) {
 // reveal spells out the characters that a model reads and a person would not see.
 func reveal(text string) string { return skillmd.Reveal(text, "⟨", "⟩") }
 
-// inert renders HTML as text, images as links, and links only to the web, to headings and to bundled files.
+// inert renders HTML as text, images as links unless they are bundled,
+// and links only to the web, to headings and to bundled files.
 // It shows what Markdown would not.
-type inert struct{ skill *skillPage }
+type inert struct {
+	skill       *skillPage
+	dir         string
+	highlighter highlighter
+}
 
 func (i inert) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(ast.KindHTMLBlock, renderHTMLBlock)
 	r.Register(ast.KindLinkReferenceDefinition, renderDefinition)
-	r.Register(ast.KindFencedCodeBlock, renderFence)
+	r.Register(ast.KindFencedCodeBlock, i.renderFence)
 	r.Register(ast.KindRawHTML, renderRawHTML)
 	r.Register(ast.KindLink, i.renderLink)
 	r.Register(ast.KindImage, i.renderLink)
@@ -74,7 +75,7 @@ func renderHTMLBlock(w util.BufWriter, source []byte, node ast.Node, entering bo
 		if block.HasClosure() {
 			text = append(bytes.Clone(text), block.ClosureLine.Value(source)...)
 		}
-		fmt.Fprintf(w, "<pre class=\"markup\">%s</pre>\n", util.EscapeHTML(text))
+		fmt.Fprintf(w, "%s<pre class=\"markup\">%s</pre>\n", anchorsIn(text), util.EscapeHTML(text))
 	}
 	return ast.WalkContinue, nil
 }
@@ -88,19 +89,21 @@ func renderDefinition(w util.BufWriter, _ []byte, node ast.Node, entering bool) 
 	return ast.WalkSkipChildren, nil
 }
 
-func renderFence(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+func (i inert) renderFence(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
 	if fence, ok := node.(*ast.FencedCodeBlock); ok && entering {
 		if fence.Info != nil {
 			fmt.Fprintf(w, `<p class="fence">%s</p>`, util.EscapeHTML(fence.Info.Segment.Value(source)))
 		}
-		fmt.Fprintf(w, "<pre tabindex=\"0\"><code>%s</code></pre>\n", util.EscapeHTML(fence.Lines().Value(source)))
+		code := i.highlighter.code(string(fence.Language(source)), string(fence.Lines().Value(source)))
+		fmt.Fprintf(w, "<pre><code>%s</code></pre>\n", code)
 	}
 	return ast.WalkContinue, nil
 }
 
 func renderRawHTML(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
 	if raw, ok := node.(*ast.RawHTML); ok && entering {
-		_, _ = w.Write(util.EscapeHTML(raw.Segments.Value(source)))
+		text := raw.Segments.Value(source)
+		fmt.Fprintf(w, "%s%s", anchorsIn(text), util.EscapeHTML(text))
 	}
 	return ast.WalkSkipChildren, nil
 }
@@ -123,6 +126,9 @@ func (i inert) renderLink(w util.BufWriter, source []byte, node ast.Node, enteri
 		if target != "" {
 			fmt.Fprintf(w, `<a href="%s" rel="noreferrer nofollow">`, html.EscapeString(target))
 		}
+		if picture := i.picture(destination); picture != "" && node.Kind() == ast.KindImage {
+			fmt.Fprintf(w, `<img src="%s" alt="" loading="lazy">`, html.EscapeString(picture))
+		}
 		fmt.Fprint(w, html.EscapeString(label))
 		return ast.WalkContinue, nil
 	}
@@ -137,43 +143,4 @@ func (i inert) renderLink(w util.BufWriter, source []byte, node ast.Node, enteri
 		fmt.Fprintf(w, ` <small class="muted">(%s)</small>`, html.EscapeString(unseen))
 	}
 	return ast.WalkContinue, nil
-}
-
-// target returns where a link may lead; empty if nowhere.
-func (i inert) target(destination string) string {
-	link, err := url.Parse(destination)
-	switch {
-	case err != nil:
-	case link.Scheme == "http" || link.Scheme == "https":
-		return link.String()
-	case strings.HasPrefix(destination, "#"):
-		return "#" + url.PathEscape(anchorOf(link.Fragment))
-	case link.Scheme == "" && link.Host == "":
-		if file, err := i.skill.File(path.Clean(link.Path)); err == nil {
-			return i.skill.Address("/files/" + file.Path)
-		}
-		return i.siblingAt(link.Path)
-	}
-	return ""
-}
-
-// siblingAt returns the page of a skill that lies beside this one, or of its file; empty if the path leads to neither.
-func (i inert) siblingAt(place string) string {
-	levels, rest := skill.SplitUp(path.Clean(place))
-	folder, inside, _ := strings.Cut(rest, "/")
-	layout, _ := i.skill.Layout()
-	slug := skill.Slug(cmp.Or(layout.Skills["../"+folder], folder))
-	at := slices.IndexFunc(i.skill.References, func(r catalog.Reference) bool {
-		return r.Skill != nil && r.Skill.Slug() == slug
-	})
-	if levels != 1 || at < 0 {
-		return ""
-	}
-	sibling := &skillPage{Entry: i.skill.References[at].Skill}
-	if inside == "" || inside == skill.DocumentName {
-		return sibling.Address("")
-	} else if file, err := sibling.File(inside); err == nil {
-		return sibling.Address("/files/" + file.Path)
-	}
-	return ""
 }

@@ -25,6 +25,29 @@ func anchorOf(heading string) string {
 		strings.ReplaceAll(notInAnchor().ReplaceAllString(strings.ToLower(strings.TrimSpace(heading)), ""), " ", "-")
 }
 
+var namedElement = lazy.Regexp(`(?i)<\w+ [^<>]*?\b(?:id|name)=["']([^"'<>]+)["']`)
+
+// anchorsIn returns an anchor for each element of some HTML that a link to a section may lead to.
+func anchorsIn(markup []byte) string {
+	var anchors strings.Builder
+	for _, found := range namedElement().FindAllSubmatch(markup, -1) {
+		fmt.Fprintf(&anchors, `<span id="%s"></span>`, anchorOf(string(found[1]))) // which has no special character
+	}
+	return anchors.String()
+}
+
+var frontmatter = lazy.Regexp(`(?s)^\x{feff}?---\r?\n(\w[^\n]*:.*?\n)---\r?\n`)
+
+// fenceFrontmatter makes a bundled file's frontmatter a block of code. Markdown would take it for a heading.
+func fenceFrontmatter(text string) string {
+	const fence = "~~~~~~~~"
+	found := frontmatter().FindStringSubmatch(text)
+	if found == nil {
+		return strings.TrimPrefix(text, "\ufeff")
+	}
+	return fence + "yaml\n" + found[1] + fence + "\n" + text[len(found[0]):]
+}
+
 func (ids headingIDs) Generate(heading []byte, _ ast.NodeKind) []byte {
 	id := anchorOf(string(heading))
 	ids[id]++

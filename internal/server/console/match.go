@@ -8,15 +8,16 @@ import (
 )
 
 const (
-	// offered is how many matches an agent gets unless it asks for more; a person sees fewMatches,
-	// or on request maxMatches.
-	offered, fewMatches, maxMatches = 3, 10, 50
-	shownTerms                      = 6
+	// offered is how many matches an agent gets unless it asks for more. A person is first shown fewFitting.
+	offered, fewFitting = 3, 5
+	// With the nearest of the rest, a person sees fewMatches, or on request maxMatches.
+	fewMatches, maxMatches = 10, 50
+	shownTerms             = 6
 )
 
 // matches is what a task finds.
 type matches struct {
-	// Offered is what an agent would get; Others, the nearest that it would not.
+	// Offered are the best of those that fit well enough for an agent to get them. Others are the nearest of the rest.
 	Offered, Others []matchRow
 	WordsOnly, More bool
 }
@@ -31,8 +32,8 @@ type matchRow struct {
 // A reason is a word, an example or the meaning, with the share of the score that it earned.
 type reason struct{ Term, Shares string }
 
-func matchTask(v *visit, task string) (*matches, error) {
-	given, err := v.Match(v.r.Context(), catalog.MatchOptions{Task: task, First: offered})
+func matchTask(v *visit, options catalog.MatchOptions) (*matches, error) {
+	given, err := v.Match(v.r.Context(), options)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +41,8 @@ func matchTask(v *visit, task string) (*matches, error) {
 	if v.form.Has("more") {
 		shown = maxMatches
 	}
-	nearest, err := v.Match(v.r.Context(), catalog.MatchOptions{Task: task, First: shown, MinConfidence: new(0.0)})
+	options.First, options.MinConfidence = shown, new(0.0)
+	nearest, err := v.Match(v.r.Context(), options)
 	found := &matches{WordsOnly: v.MatchedBy() == "words", More: len(nearest) == fewMatches && shown == fewMatches}
 	listed := map[string]bool{}
 	for _, m := range given {

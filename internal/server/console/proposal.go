@@ -1,15 +1,19 @@
 package console
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/server/access"
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
 	"github.com/skillgraph/skillgraph/internal/server/proposal"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/server/review"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -43,12 +47,45 @@ type proposalPage struct {
 	Whole bool
 	// Error says why Comment was not sent.
 	Error, Comment string
+	// Unseen says that the reader had another version before them, and has not asked for this one.
+	Unseen bool
 }
 
 type shownProposal struct {
 	*proposal.Examined
 	Lines                  []diffLine
+	Findings               []citedFinding
 	MayDecide, Mine, IsCut bool
+}
+
+// A citedFinding has a link to its line in the diff, or else to its file.
+type citedFinding struct {
+	review.Finding
+	Link string
+}
+
+// Stamp is a digest of what a decision on the proposal would be about.
+func (p shownProposal) Stamp() string { return stampOf(p.Proposal, p.Digest) }
+
+func stampOf(p *skill.Proposal, digest string) string {
+	return skill.HashOf(p.ID, digest, strconv.Itoa(p.Version)).String()[:12]
+}
+
+// cite gives each finding its link, and the lines that they lead to their anchors.
+func (p *shownProposal) cite() {
+	for _, finding := range p.Review.Findings {
+		cited := citedFinding{Finding: finding}
+		at := slices.IndexFunc(p.Lines, func(l diffLine) bool {
+			return finding.Line > 0 && l.New == finding.Line && l.File == finding.File
+		})
+		if at >= 0 {
+			p.Lines[at].Anchor = fmt.Sprint(p.ID, "-", at)
+			cited.Link = "#" + p.Lines[at].Anchor
+		} else if finding.Kind == review.Binary || finding.Kind == review.Script {
+			cited.Link = (&url.URL{Path: skillPath(p.ID) + "/files/" + finding.File}).String()
+		}
+		p.Findings = append(p.Findings, cited)
+	}
 }
 
 // MayApprove is false for a proposal that the page does not show whole.
@@ -68,6 +105,8 @@ func renderProposal(v *visit, refusal error) error {
 		v.gate.LogCause(v.r, refusal)
 		status = gate.Status(v.w.Header(), refusal)
 		page.Error = explain(refusal)
+	}
+	if v.r.Method == http.MethodPost {
 		page.Comment = v.form.Get("comment")
 	}
 	all, err := readProposals(v, &page)
@@ -84,6 +123,10 @@ func renderProposal(v *visit, refusal error) error {
 			return err
 		}
 		shown.IsCut = slices.ContainsFunc(shown.Lines, func(l diffLine) bool { return l.Kind == "cut" })
+		shown.cite()
+		if v.form.Has("seen") && !slices.Contains(v.form["seen"], shown.Stamp()) && p.Pending() {
+			page.Unseen = true
+		}
 		page.Shown = append(page.Shown, shown)
 		if shown.MayApprove() {
 			page.Approvable++
@@ -121,57 +164,82 @@ func readProposals(v *visit, page *proposalPage) ([]skill.Proposal, error) {
 	return batch.Nodes, nil
 }
 
-func answerProposal(v *visit) (err error) {
+// queueAsSeen returns a queue that acts only on the version of a proposal that the form's page showed.
+func queueAsSeen(v *visit, id string) (_ proposal.Queue, version *int, _ error) {
+	queue := v.Proposals()
+	if !v.form.Has("seen") {
+		return queue, nil, nil
+	}
+	p, err := queue.Get(v.r.Context(), id)
+	if err != nil {
+		return queue, nil, err
+	}
+	digest, err := queue.Digest(v.r.Context(), p)
+	if err == nil && p.Pending() && !slices.Contains(v.form["seen"], stampOf(p, digest)) {
+		err = skill.Errorf(skill.Conflict, "the proposal has changed since you saw it")
+	}
+	return queue.AtVersion(p.Version), &p.Version, err
+}
+
+// decideProposal does any action but an approval, which names its own digests, and a plain comment.
+func decideProposal(v *visit, id, action, comment string) error {
 	ctx := v.r.Context()
+	queue, version, err := queueAsSeen(v, id)
+	if err != nil {
+		return err
+	}
+	switch action {
+	case "reject":
+		_, err = queue.Reject(ctx, id, comment)
+	case "refresh":
+		_, err = v.Submit(ctx, registry.Change{ID: id, Action: skill.Updated, Review: access.Always, Expected: version})
+	case "withdraw":
+		_, err = queue.Withdraw(ctx, id)
+	default:
+		_, err = queue.Comment(ctx, id, comment, true)
+	}
+	return err
+}
+
+func answerProposal(v *visit) (err error) {
 	id := v.r.PathValue("id")
 	comment := withNewlines(v.form.Get("comment"))
-	switch action := v.form.Get("action"); action {
+	action := v.form.Get("action")
+	switch action {
+	case "show":
+		v.form.Del("seen")
+		return renderProposal(v, nil)
 	case "approve":
 		var approvals []proposal.Approval
 		for _, shown := range v.form["shown"] {
 			id, digest, _ := strings.Cut(shown, " ")
 			approvals = append(approvals, proposal.Approval{ID: id, Digest: digest})
 		}
-		_, err = v.Proposals().Approve(ctx, approvals, comment)
-	case "reject":
-		_, err = v.Proposals().Reject(ctx, id, comment)
-	case "refresh":
-		_, err = v.Submit(ctx, registry.Change{ID: id, Action: skill.Updated, Review: access.Always})
-	case "withdraw":
-		_, err = v.Proposals().Withdraw(ctx, id)
+		_, err = v.Proposals().Approve(v.r.Context(), approvals, comment)
+	case "reject", "refresh", "withdraw", "request-changes":
+		err = decideProposal(v, id, action, comment)
 	default:
-		_, err = v.Proposals().Comment(ctx, id, comment, action == "request-changes")
+		_, err = v.Proposals().Comment(v.r.Context(), id, comment, false)
 	}
 	if err != nil {
 		return renderProposal(v, err)
 	}
-	if v.form.Has("whole") {
-		return v.done(proposalPath(id) + "?whole=1")
+	query := url.Values{"whole": v.form["whole"]}
+	if action != "refresh" { // which asks for a new version
+		query["seen"] = v.form["seen"]
 	}
-	return v.done(proposalPath(id))
+	return v.done(strings.TrimSuffix(proposalPath(id)+"?"+query.Encode(), "?"))
 }
 
 func proposalPath(id string) string { return "/proposals/" + url.PathEscape(id) }
 
-// proposeChange offers to retire a skill or to restore a revision, or offers a private skill to a collection.
-func proposeChange(v *visit) error {
-	change := registry.Change{Action: skill.Archived, Review: access.Always, KeepProposal: true}
-	switch {
-	case v.form.Has("retire"):
-		return v.submit(change)
-	case v.form.Has("revision"):
-		change.Action = skill.Restored
-		change.Revision = v.number("revision")
-		if v.form.Has("newest") {
-			change.Expected = new(v.number("newest"))
-		}
-		return v.submit(change)
+// mayEditProposal reports whether e is the content of a pending proposal of the caller's.
+func (v *visit) mayEditProposal(e *catalog.Entry) bool {
+	if !skill.IsProposalID(e.ID) {
+		return false
 	}
-	p, err := v.ProposeCopy(v.r.Context(), v.r.PathValue("ref"), nil, v.form.Get("collection"), "")
-	if err != nil {
-		return err
-	}
-	return v.done(proposalPath(p.ID))
+	p, err := v.Proposals().Get(v.r.Context(), e.ID)
+	return err == nil && p.Pending() && p.Author == v.User
 }
 
 // proposable returns the collections that the caller can change only by a proposal.

@@ -10,6 +10,7 @@ type purgePage struct {
 	*registry.Purged
 	// Revision is nil when the whole skill is to go.
 	Revision *int
+	Newest   int
 	Done     bool
 }
 
@@ -22,6 +23,9 @@ func runPurge(v *visit, confirmed bool) (err error) {
 	page := purgePage{Done: confirmed}
 	if v.form.Has("revision") {
 		page.Revision = new(v.number("revision"))
+	}
+	if page.Newest, err = v.newestRevision(); err != nil {
+		return err
 	}
 	if page.Purged, err = v.Purge(v.r.Context(), v.r.PathValue("ref"), page.Revision, !confirmed); err != nil {
 		return err

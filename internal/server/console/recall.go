@@ -16,6 +16,7 @@ type recallPage struct {
 	Impact *usage.Impact
 	// Revision is nil when the whole skill is to go. Fallback is the one that can take its place; nil if none can.
 	Revision, Fallback *int
+	Newest             int
 }
 
 func (v *visit) mayRecall(l skill.Location) bool {
@@ -36,6 +37,9 @@ func showRecall(v *visit) (err error) {
 	options := recallOptions(v)
 	options.Reason, options.DryRun = "a preview", true
 	page := recallPage{Revision: options.Revision}
+	if page.Newest, err = v.newestRevision(); err != nil {
+		return err
+	}
 	if page.Recalled, err = v.Recall(ctx, id, options); err != nil {
 		return err
 	}
@@ -62,7 +66,34 @@ func recallSkill(v *visit) error {
 	return v.done(skillPath(done.Recall.SkillID) + "/history")
 }
 
+// newestRevision returns the number of that of the skill which the address names, in any state.
+func (v *visit) newestRevision() (int, error) {
+	history, err := v.History(v.r.Context(), v.r.PathValue("ref"), 0, 0)
+	if err != nil {
+		return 0, err
+	}
+	return history.Number, nil
+}
+
+// checkRecallIsAsShown keeps a form from lifting a later recall than its user read. A recall makes no revision.
+func checkRecallIsAsShown(v *visit) error {
+	if !v.form.Has("recall") {
+		return nil
+	}
+	history, err := v.History(v.r.Context(), v.r.PathValue("ref"), 1, v.number("revision")+1)
+	if err != nil || len(history.Revisions) == 0 {
+		return err
+	}
+	if now := history.Revisions[0].Recall; now != nil && now.Message() != v.form.Get("recall") {
+		return errChanged("the recall")
+	}
+	return nil
+}
+
 func liftRecall(v *visit) error {
+	if err := checkRecallIsAsShown(v); err != nil {
+		return err
+	}
 	id := v.r.PathValue("ref")
 	result, err := v.Submit(v.r.Context(), registry.Change{
 		ID: id, Action: skill.Lifted, Revision: v.number("revision"), Review: access.IfNeeded,

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
@@ -30,6 +31,10 @@ var templates = sync.OnceValue(func() *template.Template {
 		"json":      skill.JSON.Indented,
 		"when":      func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
 		"bytes":     func(n int64) string { return humanize.IBytes(uint64(n)) },
+		"size":      func(n int) string { return humanize.IBytes(uint64(n)) },
+		"count":     func(n int, noun string) string { return english.Plural(n, noun, "") },
+		"audience":  describeAudience,
+		"source":    func(text string) template.HTML { return newHighlighter().numbered(skill.DocumentName, text) },
 	}).ParseFS(files, "templates/*.html"))
 })
 

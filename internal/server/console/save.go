@@ -17,7 +17,7 @@ import (
 )
 
 func saveNew(v *visit) error {
-	page := submittedForm(v)
+	page, _ := submittedForm(v) // a new skill has no conflicts
 	if v.form.Has("preview") {
 		return showForm(v, page, nil)
 	}
@@ -57,12 +57,12 @@ func (p *editPage) showUnmerged(u *skill.Unmerged) {
 		return
 	}
 	p.Unmerged = u
-	p.Conflicts = conflictsOf(u.Conflicts)
 	if p.File == "" {
 		p.Markdown = u.Markdown
 	} else if text, merged := u.Files[p.File]; merged {
 		p.Markdown = withNewlines(text)
 	}
+	p.showConflicts(u.Conflicts)
 }
 
 // savedPath leads to what was saved, and has its page say what else the save did.
@@ -84,8 +84,11 @@ func savedPath(id string, page editPage, merged bool) string {
 	return link.String()
 }
 
-func saveEdit(v *visit) (err error) {
-	page := submittedForm(v)
+func saveEdit(v *visit) error {
+	page, err := submittedForm(v)
+	if err != nil && !v.form.Has("preview") {
+		return err
+	}
 	if v.form.Has("successor") { // the text goes to the skill that the edited one became at this revision
 		page.Revision = v.number("successor")
 	}

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/server/report"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
@@ -21,18 +21,16 @@ import (
 type skillPage struct {
 	*catalog.Entry
 	Agent    bool
-	HTML     template.HTML
 	MayWrite bool
 	// MayPropose is set where MayWrite is not.
-	// Proposable are the collections that a private skill can only be proposed to.
 	MayPropose, IsProposal bool
-	Proposable             []*skill.Collection
-	// Destinations are the collections that it may be moved or promoted to.
+	// Destinations are the collections that it may be moved, promoted or proposed to.
 	Destinations []*skill.Collection
 	// Earlier says that this is a revision asked for by number, which cannot be acted on.
-	Earlier      bool
-	References   []catalog.Reference
-	ReferencedBy []*catalog.Entry
+	Earlier    bool
+	References []catalog.Reference
+	// ReferencedBy are the skills that refer to it, of which RequiredBy require it and MentionedBy do not.
+	ReferencedBy, RequiredBy, MentionedBy []*catalog.Entry
 	// Source is the SKILL.md, if that is asked for in place of the instructions.
 	Source string
 	// SaveNotices say what a save did beside saving.
@@ -43,7 +41,24 @@ type skillPage struct {
 	MayTeach, Counted bool
 	// Manager is the only user who writes the skill, if that is not the caller.
 	Manager string
+	// Home is its collection. URL is the server's own.
+	Home *skill.Collection
+	URL  string
+	// MayEditFiles includes by a proposal, and those of a proposal.
+	MayEditFiles bool
+	SeesAudit    bool
+	// MayReport says that the caller may tell its maintainers what fails, and Reported that they just have.
+	MayReport, Reported bool
+	Reports             *report.Page
 }
+
+// Tree is its bundled files, by folder.
+func (p *skillPage) Tree() []*fileNode {
+	return fileTree(p.Files, func(path string) string { return p.Address("/files/" + path) })
+}
+
+// UseName is the name that finds it from any repository, and that no collection has.
+func (p *skillPage) UseName() string { return skill.RefIn(p.Collection.Name(), p.Slug()).String() }
 
 // Address leads to a page under the skill's own, with some query.
 // It names the revision only for an earlier one, which must not lead to today's.
@@ -101,32 +116,35 @@ func newSkillPage(v *visit, e *catalog.Entry) *skillPage {
 		page.MayWrite = v.mayWrite(e.Location)
 		page.MayPropose = v.mustPropose(e.Location) && !e.Archived()
 		page.MayRecall = v.mayRecall(e.Location)
-		page.MayTeach = v.mayKeepUp(e.Skill, skill.Taught) && !e.Archived() && !e.UserOnly
+		page.MayTeach = v.mayKeepUp(e.Skill, skill.Taught) && !e.Archived() && !e.UserOnly && !e.IsParts()
 		if c := v.View().Collections().At(e.Location); e.Owner == "" && c.ClosedTo(v.User) {
 			page.Manager = c.ManagedBy
 		}
 	}
-	if page.MayWrite && !e.Archived() && e.Owner != "" {
-		page.Proposable = v.proposable()
+	if page.MayWrite && !e.Archived() && !e.IsParts() {
+		page.Destinations = v.destinations(e)
 	}
-	if page.MayWrite && !e.Archived() {
-		page.Destinations = slices.DeleteFunc(v.writable(), func(c *skill.Collection) bool {
-			return c.Location() == e.Location
-		})
-	}
+	page.MayEditFiles = (page.MayWrite || page.MayPropose) && !e.Archived() || v.mayEditProposal(e)
+	page.Home, page.URL = v.View().Collections().At(e.Location), v.ownURL()
+	page.SeesAudit = v.IsAdmin() && v.AuditHours() > 0 && !page.IsProposal && e.Owner == ""
 	for _, name := range skill.Distinct(v.form["notice"]) {
 		page.SaveNotices = skill.Distinct(append(page.SaveNotices, notices[name]))
 	}
-	page.MayDeprecate = (page.MayWrite || page.MayPropose) && !e.Archived()
+	page.MayDeprecate = (page.MayWrite || page.MayPropose) && !e.Archived() && !e.IsParts()
 	page.Counted = v.User != "" && !page.IsProposal
 	page.References = v.View().Graph().References(e)
 	page.ReferencedBy = v.View().Graph().ReferencedBy(e)
+	page.RequiredBy, page.MentionedBy = v.View().Graph().ByNeed(page.ReferencedBy, e.Skill)
+	return page
+}
+
+// HTML is its instructions, for the audience that was asked for.
+func (p *skillPage) HTML() template.HTML {
 	audience := skill.CLI
-	if page.Agent {
+	if p.Agent {
 		audience = skill.Agent
 	}
-	page.HTML = renderMarkdown(e.Instructions(audience), page)
-	return page
+	return renderMarkdown(p.Instructions(audience), p, ".")
 }
 
 // fetch returns the skill that the address names, even an archived one, and has the page follow its collection.
@@ -169,27 +187,19 @@ func showSkill(v *visit) error {
 	}
 	page := newSkillPage(v, e)
 	v.Audit().Delivered(e.Skill)
+	if !page.IsProposal {
+		page.MayReport = v.RequireReach(e.Location) == nil && e.Owner == ""
+		page.Reported = v.form.Has("reported")
+		if page.Reports, err = reportsOf(v, e); err != nil {
+			return err
+		}
+	}
 	if v.form.Get("view") == "source" {
 		page.Source = string(skillmd.Format(e.Content()))
 	}
 	return v.render(http.StatusOK, "skill", e.Name, page)
 }
 
-// teachSkill adds or removes an example.
-func teachSkill(v *visit) error {
-	lesson := skill.Lesson{Add: v.form["add"], Remove: v.form["remove"]}
-	return v.submit(registry.Change{Action: skill.Taught, Lesson: lesson, Review: access.IfNeeded})
-}
-
-func archiveSkill(v *visit) error {
-	return v.submitOnceWarned("archive", registry.Change{Action: skill.Archived})
-}
-
 func unarchiveSkill(v *visit) error {
 	return v.submit(registry.Change{Action: skill.Unarchived})
-}
-
-func moveSkill(v *visit) error {
-	target := registry.Target{Collection: v.form.Get("collection")}
-	return v.submitOnceWarned("move", registry.Change{Action: skill.Moved, Target: target})
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"fmt"
 	"net/http"
 
 	"github.com/skillgraph/skillgraph/internal/server/registry"
@@ -21,6 +22,13 @@ func showStorage(v *visit) error {
 }
 
 func purgeUser(v *visit) error {
+	stored, err := v.PurgeUser(v.r.Context(), v.form.Get("user"), true)
+	if err != nil {
+		return err
+	}
+	if v.form.Has("stamp") && v.form.Get("stamp") != fmt.Sprint(stored.Skills, stored.Bytes) {
+		return errChanged("what they have stored")
+	}
 	if _, err := v.PurgeUser(v.r.Context(), v.form.Get("user"), false); err != nil {
 		return err
 	}

@@ -50,11 +50,28 @@ subscription Watch {
 `;
 
 const { GraphiQL, React, ReactDOM } = /** @type {any} */ (window);
-const fetcher = GraphiQL.createFetcher({
+const send = GraphiQL.createFetcher({
   url: "/graphql",
   subscriptionUrl: location.origin.replace(/^http/, "ws") + "/graphql",
   enableIncrementalDelivery: false,
 });
+
+/**
+ * GraphiQL tries a refused websocket again for most of a minute, so a subscription first asks over HTTP whether the
+ * caller is let in.
+ * @param {{query: string, operationName?: string}} request @param {any} options
+ */
+async function fetcher(request, options) {
+  const isSubscription = options?.documentAST?.definitions.some(
+    (/** @type {any} */ d) => d.operation === "subscription" && (!request.operationName || d.name?.value === request.operationName),
+  );
+  if (isSubscription) {
+    const answer = await send({ query: "{ __typename }" }, { headers: options.headers });
+    if (answer.errors) return answer;
+  }
+  return send(request, options);
+}
+
 // Its history holds what people wrote, so it lasts only as long as the page.
 /** @type {Map<string, string>} */
 const kept = new Map();

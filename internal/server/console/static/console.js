@@ -4,18 +4,29 @@ import { keepDraft } from "./draft.js";
 import { sendForms } from "./forms.js";
 import { follow, refreshAsTyped } from "./live.js";
 import { watchSession } from "./session.js";
+import { takeUploads } from "./upload.js";
 
 watchSession();
 keepDraft();
 sendForms();
 refreshAsTyped();
 follow();
+takeUploads();
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "/" && !document.activeElement?.matches("input, textarea, select") && document.getElementById("q")) {
     event.preventDefault();
     document.getElementById("q")?.focus();
   }
+});
+
+// Only a secure page may write to the clipboard. On any other, a click selects the whole command.
+document.documentElement.classList.toggle("copies", "clipboard" in navigator);
+document.addEventListener("click", async ({ target }) => {
+  if (!(target instanceof HTMLElement) || !target.matches(".copy")) return;
+  await navigator.clipboard.writeText(target.previousElementSibling?.textContent ?? "");
+  target.textContent = "Copied";
+  setTimeout(() => (target.textContent = "Copy"), 2000);
 });
 
 // On a narrow screen, a drawing opens on its middle.

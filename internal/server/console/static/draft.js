@@ -46,7 +46,7 @@ export function keepDraft() {
     location.reload();
   });
   document.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) field("markdown").form?.requestSubmit();
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) document.getElementById("save")?.click();
   });
   window.addEventListener("beforeunload", (event) => unsaved && sessionStorage.getItem("user") !== null && event.preventDefault());
 }

@@ -1,8 +1,10 @@
 // @ts-check
 // Sends forms without leaving the page, so that a refusal or an outage loses nothing that was typed.
 import { dropDraft } from "./draft.js";
+import { offerNewer } from "./live.js";
 import { alertOf, fieldsIn, fieldsOf, isTyped, parse, problemOf, replace, unreachable } from "./page.js";
 import { announceSignOut } from "./session.js";
+import { filesOf } from "./upload.js";
 
 let sending = false;
 
@@ -42,11 +44,14 @@ function ignoreSecondClick(event) {
 /** Returns what went wrong, if anything did. @param {HTMLFormElement} form @param {HTMLElement | null} submitter */
 async function send(form, submitter) {
   const action = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "";
-  let response = await fetch(action, { method: "POST", body: fieldsOf(form, submitter), headers: { "Skillgraph-Script": "1" } });
+  const body = form.enctype === "multipart/form-data" ? filesOf(form, submitter) : fieldsOf(form, submitter);
+  if (typeof body === "string") return body;
+  let response = await fetch(action, { method: "POST", body, headers: { "Skillgraph-Script": "1" } });
   if (response.status === 204) {
     const next = new URL(response.headers.get("Location") ?? "/", location.href);
     if (action === "/logout") return announceSignOut();
     if (form.id === "editor") dropDraft();
+    if (form.dataset.updates && (await updatePart(form, next))) return;
     if (next.pathname !== location.pathname) return location.assign(next);
     history.replaceState(null, "", next);
     response = await fetch(next);
@@ -56,11 +61,28 @@ async function send(form, submitter) {
   if (problem) return problem;
   replace(/** @type {Element} */ (document.querySelector("main")), /** @type {Element} */ (page.querySelector("main")), form);
   document.title = page.title;
-  const outcome = document.querySelector("main [role=alert], #saved, #secret");
+  offerNewer(false);
+  const outcome = document.querySelector("main [role=alert], #unseen, #saved, #secret");
   outcome?.scrollIntoView({ block: "nearest" });
   if (document.activeElement !== document.body) return;
   // The button is gone, so the keyboard goes on from what it did.
   Object.assign(/** @type {HTMLElement} */ (outcome ?? document.querySelector("main")), { tabIndex: -1 }).focus({ preventScroll: true });
+}
+
+/**
+ * Replaces only the part of the page that a form is about, so that the other buttons keep what they act on.
+ * It reports whether the next page has that part.
+ * @param {HTMLFormElement} form @param {URL} next
+ */
+async function updatePart(form, next) {
+  const id = form.dataset.updates ?? "";
+  const [old, fresh] = [document.getElementById(id), (await parse(await fetch(next))).getElementById(id)];
+  if (!old || !fresh) return false;
+  const revision = old.querySelector("[name=revision]")?.getAttribute("value");
+  if (revision) fresh.querySelector("[name=revision]")?.setAttribute("value", revision); // the one that the page shows
+  replace(old, fresh, form);
+  if (document.activeElement === document.body) Object.assign(fresh, { tabIndex: -1 }).focus({ preventScroll: true });
+  return true;
 }
 
 /** @param {HTMLFormElement} form @param {string} problem */

@@ -8,15 +8,37 @@ let latest = new AbortController();
 let socket;
 
 /** @param {string} problem */
-function showInstead(problem) {
+export function showInstead(problem) {
   document.getElementById("live")?.replaceChildren(alertOf(problem));
+}
+
+/** @param {boolean} shown */
+export function offerNewer(shown) {
+  document.querySelector("#newer p")?.toggleAttribute("hidden", !shown);
+}
+
+/**
+ * Reports whether the live part must stay as it is. One that has buttons changes only when the user asks, so that they
+ * act on what the user saw. Content that was purged or recalled is taken away at once, and its buttons with it.
+ * @param {HTMLElement} old @param {HTMLElement} fresh
+ */
+function holdsStill(old, fresh) {
+  if (old.dataset.shown === undefined || !(old.querySelector("form") || old.dataset.cleared)) return false;
+  const { shown, withdrawn = "" } = fresh.dataset;
+  const isWithdrawn = withdrawn !== (old.dataset.withdrawn ?? "");
+  if (isWithdrawn && withdrawn) {
+    showInstead(withdrawn);
+    old.dataset.cleared = "yes";
+  }
+  offerNewer(isWithdrawn || shown !== old.dataset.shown);
+  return true;
 }
 
 /**
  * Shows a fresh copy of the live part, or why there is none. It reports whether the server answered.
  * @param {string} url @param {RequestInit} [options]
  */
-async function refresh(url, options) {
+export async function refresh(url, options = {}) {
   latest.abort();
   const { signal } = (latest = new AbortController());
   try {
@@ -25,11 +47,15 @@ async function refresh(url, options) {
     const [old, fresh] = [document.getElementById("live"), page.getElementById("live")];
     if (!old || !fresh) {
       showInstead(problemOf(page, response));
+      offerNewer(false);
       return true;
     }
-    replace(old, fresh);
+    if (!holdsStill(old, fresh)) {
+      replace(old, fresh);
+      offerNewer(false);
+    }
     state.digest = page.body.dataset.digest;
-    if (!options && state.scope !== page.body.dataset.scope) {
+    if (!options.method && state.scope !== page.body.dataset.scope) {
       state.scope = page.body.dataset.scope;
       subscribe();
     }
@@ -131,4 +157,10 @@ function end(why) {
 
 export function follow() {
   if (state.digest) subscribe();
+  document.getElementById("hide-newer")?.addEventListener("click", () => offerNewer(false));
+  document.getElementById("show-newer")?.addEventListener("click", async () => {
+    delete document.getElementById("live")?.dataset.shown;
+    if (!(await refresh(location.href))) showInstead(unreachable);
+    Object.assign(/** @type {HTMLElement} */ (document.querySelector("main")), { tabIndex: -1 }).focus({ preventScroll: true });
+  });
 }

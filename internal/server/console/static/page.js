@@ -27,11 +27,12 @@ export function fieldsOf(form, submitter) {
 
 /** @param {Element | null} part */
 export function fieldsIn(part) {
-  return /** @type {HTMLInputElement[]} */ ([...(part?.querySelectorAll("input[id], textarea[id]") ?? [])]);
+  return /** @type {HTMLInputElement[]} */ ([...(part?.querySelectorAll("input[id]:not([type=file]), textarea[id], select[id]") ?? [])]);
 }
 
 /** @param {HTMLInputElement} field */
 export function isTyped(field) {
+  if (field instanceof HTMLSelectElement) return field.selectedIndex !== Math.max(0, [...field.options].findIndex((option) => option.defaultSelected));
   return field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue;
 }
 
@@ -47,10 +48,12 @@ function wasOf(field) {
 export function replace(old, fresh, sent) {
   // A form's "was" is the value that its user began from, so it stays with all the fields of a form that they have typed in.
   const kept = fieldsIn(old).filter((field) => field.form !== sent && (isTyped(field) || (wasOf(field) && fieldsIn(field.form).some(isTyped))));
+  const opened = old.querySelectorAll("details[id][open]");
   const focused = document.activeElement?.id;
   const scrolled = old.scrollTop;
   old.replaceWith(fresh);
   fresh.scrollTop = scrolled;
+  for (const { id } of opened) document.getElementById(id)?.setAttribute("open", "");
   for (const typed of kept) {
     const field = /** @type {HTMLInputElement | null} */ (document.getElementById(typed.id));
     if (!field) continue;
