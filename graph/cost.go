@@ -59,6 +59,7 @@ var fieldCosts = byField(map[int][]string{
 		"Query.skillUpstreamDiff", "Query.checkpoints",
 		"Query.skillFiles", "Query.usage", "Query.skillImpact", "Query.skillAudit", "Mutation.teachSkill",
 		"Usage.stalePins", "Usage.yetToMove", "Usage.impact", "Usage.reports", "Mutation.closeReports",
+		"Mutation.dismissMiss",
 	},
 	40 * databaseCost: {"Query.bundledFiles"},
 	10 * databaseCost: {

@@ -52,3 +52,7 @@ func (proposalFields) GeneratedFromNewest(ctx context.Context, p *skill.Proposal
 	e := session(ctx).View().Newest(p.SkillID)
 	return e != nil && p.Lesson.Generated.IsFrom(e.ContentID), nil
 }
+
+func (mutation) DismissMiss(ctx context.Context, task string) (string, error) {
+	return task, session(ctx).DismissMiss(ctx, task)
+}

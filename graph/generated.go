@@ -267,6 +267,7 @@ type ComplexityRoot struct {
 		DeleteSkill          func(childComplexity int, id string, expectedRevision *int) int
 		DeleteWebhook        func(childComplexity int, id string) int
 		DeprecateSkill       func(childComplexity int, id string, reason string, successor *string, proposeWhen model.ProposeWhen, note *string, scope *skill.Scope) int
+		DismissMiss          func(childComplexity int, task string) int
 		EditSkill            func(childComplexity int, id string, markdown string, expectedRevision *int) int
 		ImportSkills         func(childComplexity int, skills []map[string]any, layer skill.Layer, collection *string, force bool, dryRun bool, propose bool, note *string, batch *string, prefer *registry.Side, checkpoints []skill.Checkpoint) int
 		LiftDeprecation      func(childComplexity int, id string, proposeWhen model.ProposeWhen, note *string) int
@@ -839,6 +840,7 @@ type MutationResolver interface {
 	PutGeneratedExamples(ctx context.Context, id string, examples []string, revision *int, proposeWhen model.ProposeWhen, note *string, batch *string) (*registry.Result, error)
 	ReportSkill(ctx context.Context, skill string, text string, revision *int, scope *skill.Scope) (*skill.Report, error)
 	CloseReports(ctx context.Context, ids []string) ([]skill.Report, error)
+	DismissMiss(ctx context.Context, task string) (string, error)
 	RecordUse(ctx context.Context, use skill.Use, events []skill.UseEvent, notePins bool, scope *skill.Scope) (int, error)
 	ProposeEdit(ctx context.Context, id string, markdown string, expectedRevision *int, note *string) (*skill.Proposal, error)
 	ProposeCopy(ctx context.Context, id string, revision *int, collection *string, note *string) (*skill.Proposal, error)
@@ -1912,6 +1914,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.DeprecateSkill(childComplexity, args["id"].(string), args["reason"].(string), args["successor"].(*string), args["proposeWhen"].(model.ProposeWhen), args["note"].(*string), args["scope"].(*skill.Scope)), true
+	case "Mutation.dismissMiss":
+		if e.ComplexityRoot.Mutation.DismissMiss == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_dismissMiss_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.DismissMiss(childComplexity, args["task"].(string)), true
 	case "Mutation.editSkill":
 		if e.ComplexityRoot.Mutation.EditSkill == nil {
 			break
@@ -5093,6 +5106,8 @@ type Mutation {
   ): Report!
   "Erases up to 1,000 reports, all or none, and returns them. For the skills' maintainers."
   closeReports(ids: [ID!]!): [Report!]!
+  "Erases a kept prompt that is among the misses, and returns it. For editors. One that is taught to a skill leaves them by itself."
+  dismissMiss(task: String!): String!
   "Counts up to 200 uses, and returns how many were of skills that the caller sees. For any caller."
   recordUse(
     use: Use!
@@ -5129,7 +5144,7 @@ type Mutation {
   deleteCollection(name: String!, force: Boolean! = false): Collection!
   "Makes a user a member or a maintainer, whichever they were before."
   addMember(collection: String!, user: String!, maintainer: Boolean! = false): Collection!
-  "Ends a membership. Only an admin may remove the last maintainer."
+  "Ends a membership. Only an admin may remove the last maintainer who can act. One from a group returns at the next sign-in."
   removeMember(collection: String!, user: String!): Collection!
   "Creates the tool, or updates and unarchives it. Absent keeps, null clears; handler defaults to the name."
   putToolNative(input: ToolNativeInput!): ToolNative!
@@ -5426,7 +5441,7 @@ type Collection {
 
 "Picks skills out of a list. A skill must pass all that is given."
 input SkillFilter {
-  "A part of the name or of the slash command, or some of its words. If no name has that, those within a typo or two of it pass."
+  "A part of the name or of the slash command, or some of its words. If fewer than five names have that, those within a typo or two of it pass too, and come last."
   name: String
   "Who saved the newest revision."
   author: String
@@ -5822,9 +5837,9 @@ type Review {
   dependents: [Skill!]!
   "Up to 5 skills of its collection or the commons that a task meant for it could get."
   lookalikes: [SkillMatch!]!
-  "The skill's examples that find it first now, and would not. Each is scored with itself left out."
+  "The skill's examples that find it first now, and would not."
   broken: [Shift!]!
-  "Other skills' examples that would find it first, and do not now."
+  "Other skills' examples that would find it first if they had not been taught, so that a task like one may."
   taken: [Shift!]!
   "Whether there were too many examples to try them all."
   partial: Boolean!
@@ -8440,6 +8455,20 @@ func (ec *executionContext) field_Mutation_deprecateSkill_args(ctx context.Conte
 		return nil, err
 	}
 	args["scope"] = arg5
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_dismissMiss_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "task",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["task"] = arg0
 	return args, nil
 }
 
@@ -14318,6 +14347,50 @@ func (ec *executionContext) fieldContext_Mutation_closeReports(ctx context.Conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_closeReports_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_dismissMiss(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_dismissMiss(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().DismissMiss(ctx, fc.Args["task"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_dismissMiss(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type String does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_dismissMiss_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -29116,6 +29189,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "closeReports":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_closeReports(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "dismissMiss":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_dismissMiss(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++

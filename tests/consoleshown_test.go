@@ -126,6 +126,7 @@ func TestNoButtonActsOnPeopleOrSettingsThatWereNotShown(t *testing.T) {
 	b.signIn(l.root, "/collections/vault")
 	b.see("#members", "ann cannot maintain: is only a reader")
 	b.see("#members", "take them out of the group")
+	assertContains(t, root.run("", "collection", "remove", "vault", "eve").err, "back at their next sign-in")
 	root.must("collection", "remove", "vault", "ann")
 	b.click(`form:has([value=ann]) [name=demote]`)
 	b.see("[role=alert]", "is no member")

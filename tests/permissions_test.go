@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -92,6 +93,7 @@ var fieldRights = []struct {
 	{reader, `reportSkill(skill: "KEPT", text: "step 3 fails") { id }`},
 	{reader, `usage { reports { totalCount } }`},
 	{editor, `closeReports(ids: ["GRIPE"]) { id }`},
+	{editor, `dismissMiss(task: "MISSED")`},
 	{editor, `importRoute`},
 	{reader, `importRoute(layer: PRIVATE)`},
 	{admin, `importRoute(collection: "THEIRS")`},
@@ -373,6 +375,14 @@ func (tr trial) fill(text string) string {
 				putSchema(input: {name: $name, definition: {}}) { name } }`, rig.Vars{"id": name, "name": name})
 			return name
 		},
+		"MISSED": func() string {
+			task := "renew the certificate of " + name
+			tr.owner.Must(`query($task: String!) {
+				suggestions(prompt: $task, minConfidence: 1, use: {agent: "a", keepTask: true}) { confidence }
+			}`, rig.Vars{"task": task})
+			tr.owner.Must(`{ usage { since } }`, nil) // which stores what was kept
+			return task
+		},
 		"EDITED": func() string {
 			id := tr.owner.Create(name, "d", "")
 			tr.owner.SetBody(id, "Edited.")
@@ -519,7 +529,7 @@ func TestEachCallerMayDoExactlyWhatTheTablesSay(t *testing.T) {
 		{"admin", admin, skill.Admin, true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			s := rig.Start(t, server.Config{PublicRead: c.publicRead})
+			s := rig.Start(t, server.Config{PublicRead: c.publicRead, KeepPrompts: time.Hour})
 			tr := trial{
 				Caller: s.Caller, has: c.has, owner: s.User("owner", skill.Admin), spare: s.User("spare", skill.Reader),
 				made: new(0),

@@ -55,6 +55,7 @@ var reviewMutations = map[string][]string{
 	"teachSkill":           {`(id: "KEPT", add: ["skip it"]) { skill { id } }`},
 	"putGeneratedExamples": {`(id: "KEPT", examples: ["skip it"]) { skill { id } }`},
 	"reportSkill":          {`(skill: "KEPT", text: "Skip it.") { id }`},
+	"dismissMiss":          {`(task: "skip it")`},
 	"closeReports":         {`(ids: []) { id }`},
 	"recordUse":            {`(use: {agent: "a"}, events: [{kind: FETCHED, skill: "KEPT"}])`},
 	"putRule":              {`(input: {id: "heat", agent: "Skip it.", cli: "Skip it."}) { id }`},

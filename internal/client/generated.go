@@ -757,7 +757,7 @@ func (v *CreateWebhookCreateWebhookWebhookPayload) GetSecret() string { return v
 
 // CreateWebhookResponse is returned by CreateWebhook on success.
 type CreateWebhookResponse struct {
-	// Has proposals posted to a URL: those of one collection, or of all that are visible to everyone. For admins.
+	// Has proposals and reports posted to a URL: those of one collection, or of all that are visible to everyone. For admins.
 	CreateWebhook CreateWebhookCreateWebhookWebhookPayload `json:"createWebhook"`
 }
 
@@ -935,6 +935,15 @@ type DescribePluginSkillsSkillList struct {
 
 // GetContentDigest returns DescribePluginSkillsSkillList.ContentDigest, and is useful for accessing the field via an interface.
 func (v *DescribePluginSkillsSkillList) GetContentDigest() string { return v.ContentDigest }
+
+// DismissMissResponse is returned by DismissMiss on success.
+type DismissMissResponse struct {
+	// Erases a kept prompt that is among the misses, and returns it. For editors. One that is taught to a skill leaves them by itself.
+	DismissMiss string `json:"dismissMiss"`
+}
+
+// GetDismissMiss returns DismissMissResponse.DismissMiss, and is useful for accessing the field via an interface.
+func (v *DismissMissResponse) GetDismissMiss() string { return v.DismissMiss }
 
 // The fields are those of EntitySchema.
 type EntitySchemaInput struct {
@@ -2580,6 +2589,44 @@ type ListLeftoversResponse struct {
 
 // GetLeftovers returns ListLeftoversResponse.Leftovers, and is useful for accessing the field via an interface.
 func (v *ListLeftoversResponse) GetLeftovers() []Leftover { return v.Leftovers }
+
+// ListMembersCollection includes the requested fields of the GraphQL type Collection.
+// The GraphQL type's documentation follows.
+//
+// A named set of skills. Slugs and slash tokens are unique within one.
+type ListMembersCollection struct {
+	// Sorted by user. Maintainers are among them.
+	Members []ListMembersCollectionMembersMember `json:"members"`
+}
+
+// GetMembers returns ListMembersCollection.Members, and is useful for accessing the field via an interface.
+func (v *ListMembersCollection) GetMembers() []ListMembersCollectionMembersMember { return v.Members }
+
+// ListMembersCollectionMembersMember includes the requested fields of the GraphQL type Member.
+// The GraphQL type's documentation follows.
+//
+// A user's place in a collection.
+type ListMembersCollectionMembersMember struct {
+	// The user's name.
+	User string `json:"user"`
+	// Whether a group at the sign-in provider gave the membership, and can take it away.
+	FromGroup bool `json:"fromGroup"`
+}
+
+// GetUser returns ListMembersCollectionMembersMember.User, and is useful for accessing the field via an interface.
+func (v *ListMembersCollectionMembersMember) GetUser() string { return v.User }
+
+// GetFromGroup returns ListMembersCollectionMembersMember.FromGroup, and is useful for accessing the field via an interface.
+func (v *ListMembersCollectionMembersMember) GetFromGroup() bool { return v.FromGroup }
+
+// ListMembersResponse is returned by ListMembers on success.
+type ListMembersResponse struct {
+	// One collection.
+	Collection *ListMembersCollection `json:"collection"`
+}
+
+// GetCollection returns ListMembersResponse.Collection, and is useful for accessing the field via an interface.
+func (v *ListMembersResponse) GetCollection() *ListMembersCollection { return v.Collection }
 
 // ListMissesResponse is returned by ListMisses on success.
 type ListMissesResponse struct {
@@ -4723,7 +4770,7 @@ func (v *Reliances) GetNodes() []Reliance { return v.Nodes }
 
 // RemoveMemberResponse is returned by RemoveMember on success.
 type RemoveMemberResponse struct {
-	// Ends a membership. Only an admin may remove the last maintainer.
+	// Ends a membership. Only an admin may remove the last maintainer who can act. One from a group returns at the next sign-in.
 	RemoveMember Collection `json:"removeMember"`
 }
 
@@ -4897,9 +4944,9 @@ type Review struct {
 	Dependents []Named `json:"dependents"`
 	// Up to 5 skills of its collection or the commons that a task meant for it could get.
 	Lookalikes []ReviewLookalikesSkillMatch `json:"lookalikes"`
-	// The skill's examples that find it first now, and would not. Each is scored with itself left out.
+	// The skill's examples that find it first now, and would not.
 	Broken []Shift `json:"broken"`
-	// Other skills' examples that would find it first, and do not now.
+	// Other skills' examples that would find it first if they had not been taught, so that a task like one may.
 	Taken []Shift `json:"taken"`
 	// Whether there were too many examples to try them all.
 	Partial bool `json:"partial"`
@@ -6771,7 +6818,7 @@ func (v *Users) GetPageInfo() PageInfo { return v.PageInfo }
 // Webhook includes the GraphQL fields of Webhook requested by the fragment Webhook.
 // The GraphQL type's documentation follows.
 //
-// An address that is told of proposals.
+// An address that is told of proposals and reports.
 type Webhook struct {
 	// What deleteWebhook takes.
 	Id string `json:"id"`
@@ -7119,6 +7166,14 @@ func (v *__DescribePluginInput) GetName() string { return v.Name }
 
 // GetAudience returns __DescribePluginInput.Audience, and is useful for accessing the field via an interface.
 func (v *__DescribePluginInput) GetAudience() string { return v.Audience }
+
+// __DismissMissInput is used internally by genqlient
+type __DismissMissInput struct {
+	Task string `json:"task"`
+}
+
+// GetTask returns __DismissMissInput.Task, and is useful for accessing the field via an interface.
+func (v *__DismissMissInput) GetTask() string { return v.Task }
 
 // __ExamineProposalInput is used internally by genqlient
 type __ExamineProposalInput struct {
@@ -7647,6 +7702,14 @@ type __ListLeftoversInput struct {
 
 // GetUser returns __ListLeftoversInput.User, and is useful for accessing the field via an interface.
 func (v *__ListLeftoversInput) GetUser() string { return v.User }
+
+// __ListMembersInput is used internally by genqlient
+type __ListMembersInput struct {
+	Name string `json:"name"`
+}
+
+// GetName returns __ListMembersInput.Name, and is useful for accessing the field via an interface.
+func (v *__ListMembersInput) GetName() string { return v.Name }
 
 // __ListMissesInput is used internally by genqlient
 type __ListMissesInput struct {
@@ -9933,6 +9996,38 @@ func DescribePlugin(
 	}
 
 	data_ = &DescribePluginResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by DismissMiss.
+const DismissMiss_Operation = `
+mutation DismissMiss ($task: String!) {
+	dismissMiss(task: $task)
+}
+`
+
+func DismissMiss(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	task string,
+) (data_ *DismissMissResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DismissMiss",
+		Query:  DismissMiss_Operation,
+		Variables: &__DismissMissInput{
+			Task: task,
+		},
+	}
+
+	data_ = &DismissMissResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -12648,6 +12743,43 @@ func ListLeftovers(
 	}
 
 	data_ = &ListLeftoversResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListMembers.
+const ListMembers_Operation = `
+query ListMembers ($name: String!) {
+	collection(name: $name) {
+		members {
+			user
+			fromGroup
+		}
+	}
+}
+`
+
+func ListMembers(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	name string,
+) (data_ *ListMembersResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListMembers",
+		Query:  ListMembers_Operation,
+		Variables: &__ListMembersInput{
+			Name: name,
+		},
+	}
+
+	data_ = &ListMembersResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

@@ -219,7 +219,16 @@ func newRemoveMemberCommand(a *app) *cobra.Command {
 }
 
 func runRemoveMember(ctx context.Context, a *app, c *client.Client, args []string) error {
+	before, err := client.ListMembers(ctx, c, args[0])
+	if err != nil {
+		return err
+	}
 	response, err := client.RemoveMember(ctx, c, args[0], args[1])
+	for _, m := range before.Collection.Members {
+		if err == nil && m.User == args[1] && m.FromGroup {
+			a.notef("%s will be back at their next sign-in, unless you also take them out of the group.", m.User)
+		}
+	}
 	return printCollection(a, response.RemoveMember, err, "%s is no longer a member of %s.", args[1],
 		response.RemoveMember.Name)
 }

@@ -16,7 +16,7 @@ import (
 
 type usageOptions struct {
 	since                        sinceFlag
-	collection                   string
+	collection, dismiss          string
 	limit                        int
 	unused, misses, who, on, off bool
 }
@@ -36,16 +36,17 @@ func newUsageCommand(a *app) *cobra.Command {
 	flags.BoolVar(&opts.unused, "unused", false, "list the skills that nobody used, and that no used skill requires")
 	flags.BoolVar(&opts.who, "who", false, "list who was delivered which revision of the skill, and when; for admins")
 	flags.BoolVar(&opts.misses, "misses", false, "group the kept prompts that found no skill")
+	flags.StringVar(&opts.dismiss, "dismiss", "", "erase this `task` from those that --misses shows")
 	flags.BoolVar(&opts.off, "off", false, "stop counting what you use on this machine")
 	flags.BoolVar(&opts.on, "on", false, "count it again")
-	command.MarkFlagsMutuallyExclusive("unused", "misses", "who", "on", "off")
+	command.MarkFlagsMutuallyExclusive("unused", "misses", "dismiss", "who", "on", "off")
 	command.MarkFlagsMutuallyExclusive("who", "limit")
 	return a.remote(command, opts.run)
 }
 
 func (opts *usageOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
 	switch ref := strings.Join(args, " "); {
-	case ref != "" && (opts.unused || opts.misses || opts.on || opts.off):
+	case ref != "" && (opts.unused || opts.misses || opts.dismiss != "" || opts.on || opts.off):
 		return usagef("that flag is for all skills, so give no name with it")
 	case ref == "" && opts.who:
 		return usagef("--who is for one skill, so give its name")
@@ -55,6 +56,8 @@ func (opts *usageOptions) run(ctx context.Context, a *app, c *client.Client, arg
 		return setCounting(a, opts.on)
 	case opts.unused:
 		return listUnused(ctx, a, c, *opts)
+	case opts.dismiss != "":
+		return dismissMiss(ctx, a, c, opts.dismiss)
 	case opts.misses:
 		return listMisses(ctx, a, c, *opts)
 	default:
@@ -196,6 +199,14 @@ func listMisses(ctx context.Context, a *app, c *client.Client, o usageOptions) e
 				strings.Join(m.Tasks, "\n  "))
 		}
 	})
+}
+
+func dismissMiss(ctx context.Context, a *app, c *client.Client, task string) error {
+	response, err := client.DismissMiss(ctx, c, task)
+	if err != nil {
+		return err
+	}
+	return a.print(response, func() { a.printf("Dismissed %q.", task) })
 }
 
 // A sinceFlag is the start of a period.

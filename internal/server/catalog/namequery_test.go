@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -9,9 +8,11 @@ import (
 
 func TestATypedNameFindsWhatWasMeant(t *testing.T) {
 	var skills []skill.Skill
-	for name := range strings.SplitSeq("postgres-schema,postgres-tuning,postgresql,csharp-tests,C# Style,c-sharp-async,"+
-		"fsharp,C++ Tips,cpp-build,c-memory,dotnet-core,kubernetes,golang,django,r-plots,redact,"+
-		"react-a,react-b,react-c,react-d,react-e", ",") {
+	for _, name := range []string{
+		"postgres-schema", "postgres-tuning", "postgresql", "csharp-tests", "C# Style", "c-sharp-async", "fsharp",
+		"C++ Tips", "cpp-build", "c-memory", "dotnet-core", "kubernetes", "golang", "django", "r-plots", "redact",
+		"react-a", "react-b", "react-c", "react-d", "react-e",
+	} {
 		skills = append(skills, stored("", name))
 	}
 	view := newLibrary(skills...).View(as(""))
