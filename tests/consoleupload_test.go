@@ -102,6 +102,8 @@ func TestADroppedFolderIsProposedAndItsFilesAreChangedThere(t *testing.T) {
 	b.click(script + "[value=replace]")
 	b.holds(`!document.querySelector("#bundled [open]")`)
 
+	assertContains(t, postFiles(team.rae, "/upload", url.Values{"collection": {"commons"}}, "SKILL.md", greeter).Body,
+		"takes the place of your open proposal")
 	rae.exits(1, "get", "greet")
 	installLogin(t, team.mia).approve(b.value("location.pathname"))
 	installSame(t, rae.runScript("greet", "scripts/hello.sh"), "two\n")

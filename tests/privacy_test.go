@@ -152,7 +152,7 @@ func collectionSurfaces(c rig.Caller, id string) map[string]string {
 		"/", "/?collection=vault", "/collections", "/collections/vault", "/skills/" + id, "/skills/needy",
 		"/skills/vault:quokka-plan/history", "/skills/vault:quokka-plan/upstream", "/tools",
 		"/?q=quokka+plan", "/teach?task=quokka+plan", "/todo", "/upload?collection=vault", "/skills/" + id + "/files",
-		"/skills/needy/move?collection=vault",
+		"/skills/" + id + "/move",
 		"/files/vault:quokka-plan/SKILL.txt", "/api/chat/commands?collections=vault",
 		"/collections/vault/.well-known/skills/index.json",
 	} {

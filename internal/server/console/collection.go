@@ -58,7 +58,7 @@ func showCollection(v *visit) error {
 		return err
 	}
 	idle, err := v.Collections().IdleMaintainers(v.r.Context(), c)
-	if err != nil {
+	if err != nil && !skill.Is(err, skill.Unavailable) { // the rest of the page needs no database
 		return err
 	}
 	return v.render(http.StatusOK, "collection", c.Name(), collectionPage{

@@ -8,9 +8,6 @@ import (
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/server/access"
-	"github.com/skillgraph/skillgraph/internal/server/replica"
-	"github.com/skillgraph/skillgraph/internal/server/review"
-	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
@@ -72,7 +69,10 @@ func (s *Session) Upload(ctx context.Context, files []skillmd.Upload, options Up
 			return nil, err
 		}
 	}
-	return &u.result, u.flush(ctx)
+	if err := u.flush(ctx); err != nil {
+		return nil, err
+	}
+	return &u.result, u.warnOfOwnProposals(ctx)
 }
 
 // An upload is one in progress.
@@ -217,49 +217,6 @@ func (u *upload) flush(ctx context.Context) error {
 
 // Changes reports whether the skill is saved or proposed.
 func (r ImportResult) Changes() bool { return r.Outcome != Refused && r.Outcome != Unchanged }
-
-// diff compares a bundle with the skill of an id. It is empty if the caller may read no such skill.
-func (u *upload) diff(ctx context.Context, id string, bundle *skill.Bundle) (string, error) {
-	s := u.session
-	current, unreadable := s.Unscoped().ByID(id)
-	if unreadable != nil {
-		return "", nil
-	}
-	const maxComparedBytes = 2 << 20
-	size := current.Size() + len(bundle.Body) + bytesNotIn(current.Files, bundle.Files) +
-		bytesNotIn(bundle.Files, current.Files)
-	if u.comparedBytes+size > maxComparedBytes {
-		return "", nil
-	}
-	u.comparedBytes += size
-	change := &review.Change{
-		Before: skill.Revision{Content: *current.Content()}, After: skill.Revision{Content: bundle.Content},
-	}
-	_, err := replica.Read(ctx, s.Session, func(db *store.Reader) (bool, error) {
-		return true, change.LoadFiles(func(f skill.File) ([]byte, error) {
-			if data, isNew := bundle.Blobs[f.Digest]; isNew {
-				return data, nil
-			}
-			return db.Blob(f)
-		}, s.Meter.Grow)
-	})
-	if err != nil {
-		return "", err
-	}
-	s.trail.Delivered(current.Skill)
-	diff := change.Diff()
-	return diff, s.Hold(len(diff))
-}
-
-// bytesNotIn sums the sizes of those of some files that others lack.
-func bytesNotIn(files, others []skill.File) (size int) {
-	for _, f := range files {
-		if !slices.Contains(others, f) {
-			size += f.Size
-		}
-	}
-	return size
-}
 
 // UploadedFile returns the edit that bundles an uploaded file, if an import would bundle it.
 // replaces says that the skill has a file at that path.
