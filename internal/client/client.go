@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/Khan/genqlient/graphql"
+	fastjson "github.com/segmentio/encoding/json"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -203,7 +204,7 @@ func (c *Client) exchange(ctx context.Context, request *graphql.Request, respons
 	if err != nil {
 		return c.unreachable(ctx, err)
 	}
-	if err := json.Unmarshal(data, response); err != nil ||
+	if err := fastjson.Unmarshal(data, response); err != nil ||
 		len(response.Errors) == 0 && (answer.StatusCode != http.StatusOK || !bytes.HasPrefix(data, []byte(`{"data"`))) {
 		return c.unexpected(answer)
 	}

@@ -15,6 +15,9 @@ func HiddenCharacters(text string) (findings []Finding) {
 	counts := map[bool]int{}
 	for line := range strings.Lines(text) {
 		number++
+		if isPlainASCII(line) {
+			continue
+		}
 		at, severe := strings.IndexFunc(line, alwaysConcealed), true
 		if at < 0 {
 			at, severe = firstConcealed(line), false
@@ -27,6 +30,16 @@ func HiddenCharacters(text string) (findings []Finding) {
 		}
 	}
 	return findings
+}
+
+// isPlainASCII is true of most lines, and is far quicker to tell than what each character is.
+func isPlainASCII(line string) bool {
+	for i := range len(line) {
+		if c := line[i]; (c < ' ' || c > '~') && c != '\t' && c != '\r' && c != '\n' {
+			return false
+		}
+	}
+	return true
 }
 
 // Reveal spells out, between two marks, each character that a model reads and a person would not see,

@@ -15,7 +15,7 @@ type credential struct {
 }
 
 func (c credential) mayBeIn(text string) bool {
-	return slices.ContainsFunc(c.marks, func(mark string) bool { return strings.Contains(text, mark) })
+	return containsAny(text, c.marks...)
 }
 
 const privateKey = "a private key"
@@ -54,11 +54,15 @@ func Dangers(text string) []Finding {
 // Credentials finds those in a text. It never repeats one.
 func Credentials(text string) (findings []Finding) {
 	present := slices.DeleteFunc(slices.Clone(credentials()), func(c credential) bool { return !c.mayBeIn(text) })
+	if len(present) == 0 {
+		return nil
+	}
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
 		for _, c := range present {
-			if len(findings) < maxDangers && slices.ContainsFunc(c.pattern.FindAllString(line, -1), looksReal) {
+			if len(findings) < maxDangers && c.mayBeIn(line) &&
+				slices.ContainsFunc(c.pattern.FindAllString(line, -1), looksReal) {
 				findings = append(findings, Finding{
 					Line: number, Message: "this looks like " + c.kind + "; remove it and revoke it", Severe: true,
 				})

@@ -9,21 +9,11 @@ import (
 	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
-var (
-	scriptExtensions = []string{
-		".py", ".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1", ".lua", ".r",
-	}
-	// loadingLine finds a line on which a script may load other code.
-	loadingLine = lazy.Regexp(
-		`^\s*(?:import|from|use|\.)\s|\b(?:require(?:_relative|_once)?|source|include|import)\s*[("' ]|\bfrom ["']|sys\.path|import_module|__import__`,
-	)
-	// climbing finds a script that may work out a folder above its own.
-	climbing = lazy.Regexp(`sys\.path|from \.\.|/\.\.|\.parents?\b|dirname\(os|pardir`)
-	// joint finds what stands between two parts of a path that code joins, as in join(dir, "data", "a.json").
-	joint     = lazy.Regexp(`["']\s*[,/]\s*["']`)
-	runModule = lazy.Regexp(`\s-m +([\w.]+)`)
-	pathLike  = lazy.Regexp(`[\pL\pN_.-]+(?:/[\pL\pN_.-]+)*`)
-)
+var scriptExtensions = []string{
+	".py", ".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1", ".lua", ".r",
+}
+
+var runModule = lazy.Regexp(`\s-m +([\w.]+)`)
 
 func isScript(name, text string) bool {
 	return strings.HasPrefix(text, "#!") || slices.Contains(scriptExtensions, strings.ToLower(path.Ext(name)))
@@ -37,28 +27,30 @@ func (o *outside) readNeighbours(name, text string) {
 	if !o.isOwn(name) {
 		dirs = append(dirs, path.Dir(name))
 	}
-	above := o.foldersAbove(name, script && climbing().MatchString(text))
+	above := o.foldersAbove(name, script && climbs(text))
 	searchesAbove := strings.Contains(text, "sys.path") || strings.Contains(text, "from ..")
 	if len(dirs)+len(above) == 0 {
 		return
 	}
-	listings := map[string][]string{}
 	for line := range strings.Lines(text) {
-		loads := script && loadingLine().MatchString(line)
-		for _, word := range pathLike().FindAllString(line, -1) {
+		loads := script && (len(dirs) > 0 || searchesAbove) && mayLoad(line)
+		if !loads && !containsAny(line, ".", "/") { // which every file's name needs
+			continue
+		}
+		for word := range pathWords(line) {
 			word = strings.TrimPrefix(strings.TrimRight(word, "."), "./")
 			for _, dir := range dirs {
-				o.takeFile(dir, word, !script, listings)
+				o.takeFile(dir, word, !script)
 				if loads {
-					o.takeModule(dir, word, listings)
+					o.takeModule(dir, word)
 				}
 			}
 			for _, dir := range above {
-				if strings.Contains(word, "/") && !o.hasOwn(word) {
-					o.takeFile(dir, word, false, listings)
+				if strings.Contains(word, "/") && o.tree.filesNamed(dir, word) != nil && !o.hasOwn(word) {
+					o.takeFile(dir, word, false)
 				}
 				if loads && searchesAbove {
-					o.takeModule(dir, word, listings)
+					o.takeModule(dir, word)
 				}
 			}
 		}
@@ -73,13 +65,12 @@ func (o *outside) hasOwn(word string) bool {
 
 // readFromPlugin keeps what a command names after it has gone to the plugin's folder.
 func (o *outside) readFromPlugin(command string) {
-	listings := map[string][]string{}
 	before := len(o.files)
-	for _, word := range pathLike().FindAllString(command, -1) {
-		o.takeFile(o.pluginRoot, strings.TrimPrefix(strings.TrimRight(word, "."), "./"), false, listings)
+	for word := range pathWords(command) {
+		o.takeFile(o.pluginRoot, strings.TrimPrefix(strings.TrimRight(word, "."), "./"), false)
 	}
 	for _, module := range runModule().FindAllStringSubmatch(command, -1) {
-		o.takeModule(o.pluginRoot, module[1], listings)
+		o.takeModule(o.pluginRoot, module[1])
 	}
 	o.usesPlugin = o.usesPlugin || len(o.files) > before
 }
@@ -97,9 +88,9 @@ func (o *outside) takePackageFile(script string) {
 }
 
 // foldersAbove returns the few folders outside the skill from which a script that climbs may load code.
-func (o *outside) foldersAbove(script string, climbs bool) (dirs []string) {
+func (o *outside) foldersAbove(script string, climbing bool) (dirs []string) {
 	const levels = 3
-	for dir, n := path.Dir(script), 0; climbs && dir != "." && n < levels; n++ {
+	for dir, n := path.Dir(script), 0; climbing && dir != "." && n < levels; n++ {
 		dir = path.Dir(dir)
 		if !o.isOwn(dir) {
 			dirs = append(dirs, dir)
@@ -108,36 +99,51 @@ func (o *outside) foldersAbove(script string, climbs bool) (dirs []string) {
 	return dirs
 }
 
-func (o *outside) namesIn(dir string, listings map[string][]string) []string {
-	if _, listed := listings[dir]; !listed {
-		entries, _ := fs.ReadDir(o.tree.files, dir) // one that cannot be read holds nothing
-		listings[dir] = []string{}
+// namesIn returns the names in a folder, in order. Many skills ask for those of the same few folders.
+func (t *Tree) namesIn(dir string) []string {
+	names, listed := t.listings[dir]
+	if !listed {
+		entries, _ := fs.ReadDir(t.files, dir) // one that cannot be read holds nothing
 		for _, entry := range entries {
-			listings[dir] = append(listings[dir], entry.Name())
+			names = append(names, entry.Name())
 		}
+		if t.listings == nil {
+			t.listings = map[string][]string{}
+		}
+		t.listings[dir] = names
 	}
-	return listings[dir]
+	return names
 }
 
-// takeFile takes the file that a word names, also behind a variable, as in $DIR/common.sh.
-func (o *outside) takeFile(dir, word string, weak bool, listings map[string][]string) {
+// filesNamed returns the files in a folder that a word names, also behind a variable, as in $DIR/common.sh.
+func (t *Tree) filesNamed(dir, word string) (names []string) {
 	_, afterVariable, _ := strings.Cut(word, "/")
 	for _, name := range []string{word, afterVariable} {
-		first, _, _ := strings.Cut(name, "/")
-		if !strings.ContainsAny(name, "./") || !slices.Contains(o.namesIn(dir, listings), first) ||
-			!fs.ValidPath(name) {
+		if !strings.ContainsAny(name, "./") || !fs.ValidPath(name) {
 			continue
 		}
-		if info, err := fs.Stat(o.tree.files, path.Join(dir, name)); err == nil && !info.IsDir() {
-			o.follow(need{written: path.Join(dir, name), from: dir, path: name, weak: weak})
+		first, _, _ := strings.Cut(name, "/")
+		if _, listed := slices.BinarySearch(t.namesIn(dir), first); !listed {
+			continue
 		}
+		if info, err := fs.Stat(t.files, path.Join(dir, name)); err == nil && !info.IsDir() {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// takeFile takes the file that a word names.
+func (o *outside) takeFile(dir, word string, weak bool) {
+	for _, name := range o.tree.filesNamed(dir, word) {
+		o.follow(need{written: path.Join(dir, name), from: dir, path: name, weak: weak})
 	}
 }
 
 // takeModule takes the file or the folder that a word starts with, as lib in lib.finding.
-func (o *outside) takeModule(dir, word string, listings map[string][]string) {
+func (o *outside) takeModule(dir, word string) {
 	module, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimLeft(word, "."), "/", "."), ".")
-	for _, name := range o.namesIn(dir, listings) {
+	for _, name := range o.tree.namesIn(dir) {
 		if extension := path.Ext(name); name == module ||
 			stem(name) == module && slices.Contains(scriptExtensions, extension) {
 			o.follow(need{written: path.Join(dir, name), from: dir, path: name})

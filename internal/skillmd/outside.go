@@ -107,7 +107,7 @@ func (o *outside) read(name string, data []byte) {
 	}
 	if isScript(name, text) &&
 		(strings.Contains(text, "join(") || strings.Contains(text, "Path(") || strings.Contains(text, "resolve(")) {
-		text += "\n" + joint().ReplaceAllString(text, "/")
+		text += "\n" + joinQuoted(text)
 	}
 	if !o.isOwn(name) {
 		o.takePackageFile(name)

@@ -148,6 +148,9 @@ func scannable(data []byte) (text string, ok bool) {
 }
 
 func decodeByMark(data []byte) (string, error) {
+	if len(data) == 0 || data[0] < utf8.RuneSelf { // no mark starts so, and transforming makes several copies
+		return string(data), nil
+	}
 	text, _, err := transform.String(unicode.BOMOverride(encoding.Nop.NewDecoder()), string(data))
 	return text, err
 }

@@ -230,7 +230,7 @@ func (p *partsBundler) namedIn(text string) (wanted []string) {
 			continue
 		}
 		line = webAddress().ReplaceAllString(line, "")
-		loads := loadingLine().MatchString(line) || strings.Contains(line, " -m ")
+		loads := mayLoad(line) || strings.Contains(line, " -m ")
 		for _, at := range pathLike().FindAllStringIndex(line, -1) {
 			word := strings.TrimRight(line[at[0]:at[1]], ".")
 			isQuoted := at[0] > 0 && at[1] < len(line) && strings.ContainsAny(line[at[0]-1:at[0]], `"'/`) &&

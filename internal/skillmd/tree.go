@@ -31,6 +31,8 @@ type Tree struct {
 	// files is what is published. disk has the same files as they lie there, which is enough to tell what one is.
 	files, disk fs.FS
 	byDir       map[string]*Folder
+	// listings has what namesIn has read.
+	listings map[string][]string
 	// unsearched has the folders that were passed over without a look inside, by their places in Skipped.
 	unsearched map[int]string
 	// location is the path that was opened.
