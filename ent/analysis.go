@@ -26,6 +26,8 @@ type Analysis struct {
 	Body []byte `json:"body,omitempty"`
 	// Terms holds the value of the "terms" field.
 	Terms []byte `json:"terms,omitempty"`
+	// JSON.
+	SkillReferences []byte `json:"skill_references,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the AnalysisQuery when eager-loading is set.
 	Edges        AnalysisEdges `json:"edges"`
@@ -57,7 +59,7 @@ func (*Analysis) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case analysis.FieldBody, analysis.FieldTerms:
+		case analysis.FieldBody, analysis.FieldTerms, analysis.FieldSkillReferences:
 			values[i] = new([]byte)
 		case analysis.FieldFormat:
 			values[i] = new(sql.NullInt64)
@@ -107,6 +109,12 @@ func (_m *Analysis) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field terms", values[i])
 			} else if value != nil {
 				_m.Terms = *value
+			}
+		case analysis.FieldSkillReferences:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field skill_references", values[i])
+			} else if value != nil {
+				_m.SkillReferences = *value
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -160,6 +168,9 @@ func (_m *Analysis) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("terms=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Terms))
+	builder.WriteString(", ")
+	builder.WriteString("skill_references=")
+	builder.WriteString(fmt.Sprintf("%v", _m.SkillReferences))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -47,6 +47,12 @@ func (_c *AnalysisCreate) SetTerms(v []byte) *AnalysisCreate {
 	return _c
 }
 
+// SetSkillReferences sets the "skill_references" field.
+func (_c *AnalysisCreate) SetSkillReferences(v []byte) *AnalysisCreate {
+	_c.mutation.SetSkillReferences(v)
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *AnalysisCreate) SetID(v string) *AnalysisCreate {
 	_c.mutation.SetID(v)
@@ -154,6 +160,10 @@ func (_c *AnalysisCreate) createSpec() (*Analysis, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Terms(); ok {
 		_spec.SetField(analysis.FieldTerms, field.TypeBytes, value)
 		_node.Terms = value
+	}
+	if value, ok := _c.mutation.SkillReferences(); ok {
+		_spec.SetField(analysis.FieldSkillReferences, field.TypeBytes, value)
+		_node.SkillReferences = value
 	}
 	if nodes := _c.mutation.ContentIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
@@ -266,6 +276,24 @@ func (u *AnalysisUpsert) UpdateTerms() *AnalysisUpsert {
 	return u
 }
 
+// SetSkillReferences sets the "skill_references" field.
+func (u *AnalysisUpsert) SetSkillReferences(v []byte) *AnalysisUpsert {
+	u.Set(analysis.FieldSkillReferences, v)
+	return u
+}
+
+// UpdateSkillReferences sets the "skill_references" field to the value that was provided on create.
+func (u *AnalysisUpsert) UpdateSkillReferences() *AnalysisUpsert {
+	u.SetExcluded(analysis.FieldSkillReferences)
+	return u
+}
+
+// ClearSkillReferences clears the value of the "skill_references" field.
+func (u *AnalysisUpsert) ClearSkillReferences() *AnalysisUpsert {
+	u.SetNull(analysis.FieldSkillReferences)
+	return u
+}
+
 // UpdateNewValues updates the mutable fields using the new values that were set on create except the ID field.
 // Using this option is equivalent to using:
 //
@@ -363,6 +391,27 @@ func (u *AnalysisUpsertOne) SetTerms(v []byte) *AnalysisUpsertOne {
 func (u *AnalysisUpsertOne) UpdateTerms() *AnalysisUpsertOne {
 	return u.Update(func(s *AnalysisUpsert) {
 		s.UpdateTerms()
+	})
+}
+
+// SetSkillReferences sets the "skill_references" field.
+func (u *AnalysisUpsertOne) SetSkillReferences(v []byte) *AnalysisUpsertOne {
+	return u.Update(func(s *AnalysisUpsert) {
+		s.SetSkillReferences(v)
+	})
+}
+
+// UpdateSkillReferences sets the "skill_references" field to the value that was provided on create.
+func (u *AnalysisUpsertOne) UpdateSkillReferences() *AnalysisUpsertOne {
+	return u.Update(func(s *AnalysisUpsert) {
+		s.UpdateSkillReferences()
+	})
+}
+
+// ClearSkillReferences clears the value of the "skill_references" field.
+func (u *AnalysisUpsertOne) ClearSkillReferences() *AnalysisUpsertOne {
+	return u.Update(func(s *AnalysisUpsert) {
+		s.ClearSkillReferences()
 	})
 }
 
@@ -629,6 +678,27 @@ func (u *AnalysisUpsertBulk) SetTerms(v []byte) *AnalysisUpsertBulk {
 func (u *AnalysisUpsertBulk) UpdateTerms() *AnalysisUpsertBulk {
 	return u.Update(func(s *AnalysisUpsert) {
 		s.UpdateTerms()
+	})
+}
+
+// SetSkillReferences sets the "skill_references" field.
+func (u *AnalysisUpsertBulk) SetSkillReferences(v []byte) *AnalysisUpsertBulk {
+	return u.Update(func(s *AnalysisUpsert) {
+		s.SetSkillReferences(v)
+	})
+}
+
+// UpdateSkillReferences sets the "skill_references" field to the value that was provided on create.
+func (u *AnalysisUpsertBulk) UpdateSkillReferences() *AnalysisUpsertBulk {
+	return u.Update(func(s *AnalysisUpsert) {
+		s.UpdateSkillReferences()
+	})
+}
+
+// ClearSkillReferences clears the value of the "skill_references" field.
+func (u *AnalysisUpsertBulk) ClearSkillReferences() *AnalysisUpsertBulk {
+	return u.Update(func(s *AnalysisUpsert) {
+		s.ClearSkillReferences()
 	})
 }
 

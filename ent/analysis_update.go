@@ -60,6 +60,18 @@ func (_u *AnalysisUpdate) SetTerms(v []byte) *AnalysisUpdate {
 	return _u
 }
 
+// SetSkillReferences sets the "skill_references" field.
+func (_u *AnalysisUpdate) SetSkillReferences(v []byte) *AnalysisUpdate {
+	_u.mutation.SetSkillReferences(v)
+	return _u
+}
+
+// ClearSkillReferences clears the value of the "skill_references" field.
+func (_u *AnalysisUpdate) ClearSkillReferences() *AnalysisUpdate {
+	_u.mutation.ClearSkillReferences()
+	return _u
+}
+
 // Mutation returns the AnalysisMutation object of the builder.
 func (_u *AnalysisUpdate) Mutation() *AnalysisMutation {
 	return _u.mutation
@@ -124,6 +136,12 @@ func (_u *AnalysisUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.Terms(); ok {
 		_spec.SetField(analysis.FieldTerms, field.TypeBytes, value)
 	}
+	if value, ok := _u.mutation.SkillReferences(); ok {
+		_spec.SetField(analysis.FieldSkillReferences, field.TypeBytes, value)
+	}
+	if _u.mutation.SkillReferencesCleared() {
+		_spec.ClearField(analysis.FieldSkillReferences, field.TypeBytes)
+	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
 			err = &NotFoundError{analysis.Label}
@@ -174,6 +192,18 @@ func (_u *AnalysisUpdateOne) SetBody(v []byte) *AnalysisUpdateOne {
 // SetTerms sets the "terms" field.
 func (_u *AnalysisUpdateOne) SetTerms(v []byte) *AnalysisUpdateOne {
 	_u.mutation.SetTerms(v)
+	return _u
+}
+
+// SetSkillReferences sets the "skill_references" field.
+func (_u *AnalysisUpdateOne) SetSkillReferences(v []byte) *AnalysisUpdateOne {
+	_u.mutation.SetSkillReferences(v)
+	return _u
+}
+
+// ClearSkillReferences clears the value of the "skill_references" field.
+func (_u *AnalysisUpdateOne) ClearSkillReferences() *AnalysisUpdateOne {
+	_u.mutation.ClearSkillReferences()
 	return _u
 }
 
@@ -270,6 +300,12 @@ func (_u *AnalysisUpdateOne) sqlSave(ctx context.Context) (_node *Analysis, err 
 	}
 	if value, ok := _u.mutation.Terms(); ok {
 		_spec.SetField(analysis.FieldTerms, field.TypeBytes, value)
+	}
+	if value, ok := _u.mutation.SkillReferences(); ok {
+		_spec.SetField(analysis.FieldSkillReferences, field.TypeBytes, value)
+	}
+	if _u.mutation.SkillReferencesCleared() {
+		_spec.ClearField(analysis.FieldSkillReferences, field.TypeBytes)
 	}
 	_node = &Analysis{config: _u.config}
 	_spec.Assign = _node.assignValues

@@ -11,7 +11,6 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
-
 	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/blob"
 	"github.com/skillgraph/skillgraph/ent/change"
@@ -97,19 +96,20 @@ const (
 // AnalysisMutation represents an operation that mutates the Analysis nodes in the graph.
 type AnalysisMutation struct {
 	config
-	op             Op
-	typ            string
-	id             *string
-	format         *int
-	addformat      *int
-	body           *[]byte
-	terms          *[]byte
-	clearedFields  map[string]struct{}
-	content        *string
-	clearedcontent bool
-	done           bool
-	oldValue       func(context.Context) (*Analysis, error)
-	predicates     []predicate.Analysis
+	op               Op
+	typ              string
+	id               *string
+	format           *int
+	addformat        *int
+	body             *[]byte
+	terms            *[]byte
+	skill_references *[]byte
+	clearedFields    map[string]struct{}
+	content          *string
+	clearedcontent   bool
+	done             bool
+	oldValue         func(context.Context) (*Analysis, error)
+	predicates       []predicate.Analysis
 }
 
 var _ ent.Mutation = (*AnalysisMutation)(nil)
@@ -380,6 +380,55 @@ func (m *AnalysisMutation) ResetTerms() {
 	m.terms = nil
 }
 
+// SetSkillReferences sets the "skill_references" field.
+func (m *AnalysisMutation) SetSkillReferences(b []byte) {
+	m.skill_references = &b
+}
+
+// SkillReferences returns the value of the "skill_references" field in the mutation.
+func (m *AnalysisMutation) SkillReferences() (r []byte, exists bool) {
+	v := m.skill_references
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSkillReferences returns the old "skill_references" field's value of the Analysis entity.
+// If the Analysis object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AnalysisMutation) OldSkillReferences(ctx context.Context) (v []byte, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSkillReferences is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSkillReferences requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSkillReferences: %w", err)
+	}
+	return oldValue.SkillReferences, nil
+}
+
+// ClearSkillReferences clears the value of the "skill_references" field.
+func (m *AnalysisMutation) ClearSkillReferences() {
+	m.skill_references = nil
+	m.clearedFields[analysis.FieldSkillReferences] = struct{}{}
+}
+
+// SkillReferencesCleared returns if the "skill_references" field was cleared in this mutation.
+func (m *AnalysisMutation) SkillReferencesCleared() bool {
+	_, ok := m.clearedFields[analysis.FieldSkillReferences]
+	return ok
+}
+
+// ResetSkillReferences resets all changes to the "skill_references" field.
+func (m *AnalysisMutation) ResetSkillReferences() {
+	m.skill_references = nil
+	delete(m.clearedFields, analysis.FieldSkillReferences)
+}
+
 // ClearContent clears the "content" edge to the Content entity.
 func (m *AnalysisMutation) ClearContent() {
 	m.clearedcontent = true
@@ -441,7 +490,7 @@ func (m *AnalysisMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *AnalysisMutation) Fields() []string {
-	fields := make([]string, 0, 4)
+	fields := make([]string, 0, 5)
 	if m.content != nil {
 		fields = append(fields, analysis.FieldContentID)
 	}
@@ -453,6 +502,9 @@ func (m *AnalysisMutation) Fields() []string {
 	}
 	if m.terms != nil {
 		fields = append(fields, analysis.FieldTerms)
+	}
+	if m.skill_references != nil {
+		fields = append(fields, analysis.FieldSkillReferences)
 	}
 	return fields
 }
@@ -470,6 +522,8 @@ func (m *AnalysisMutation) Field(name string) (ent.Value, bool) {
 		return m.Body()
 	case analysis.FieldTerms:
 		return m.Terms()
+	case analysis.FieldSkillReferences:
+		return m.SkillReferences()
 	}
 	return nil, false
 }
@@ -487,6 +541,8 @@ func (m *AnalysisMutation) OldField(ctx context.Context, name string) (ent.Value
 		return m.OldBody(ctx)
 	case analysis.FieldTerms:
 		return m.OldTerms(ctx)
+	case analysis.FieldSkillReferences:
+		return m.OldSkillReferences(ctx)
 	}
 	return nil, fmt.Errorf("unknown Analysis field %s", name)
 }
@@ -523,6 +579,13 @@ func (m *AnalysisMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetTerms(v)
+		return nil
+	case analysis.FieldSkillReferences:
+		v, ok := value.([]byte)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSkillReferences(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Analysis field %s", name)
@@ -568,7 +631,11 @@ func (m *AnalysisMutation) AddField(name string, value ent.Value) error {
 // ClearedFields returns all nullable fields that were cleared during this
 // mutation.
 func (m *AnalysisMutation) ClearedFields() []string {
-	return nil
+	var fields []string
+	if m.FieldCleared(analysis.FieldSkillReferences) {
+		fields = append(fields, analysis.FieldSkillReferences)
+	}
+	return fields
 }
 
 // FieldCleared returns a boolean indicating if a field with the given name was
@@ -581,6 +648,11 @@ func (m *AnalysisMutation) FieldCleared(name string) bool {
 // ClearField clears the value of the field with the given name. It returns an
 // error if the field is not defined in the schema.
 func (m *AnalysisMutation) ClearField(name string) error {
+	switch name {
+	case analysis.FieldSkillReferences:
+		m.ClearSkillReferences()
+		return nil
+	}
 	return fmt.Errorf("unknown Analysis nullable field %s", name)
 }
 
@@ -599,6 +671,9 @@ func (m *AnalysisMutation) ResetField(name string) error {
 		return nil
 	case analysis.FieldTerms:
 		m.ResetTerms()
+		return nil
+	case analysis.FieldSkillReferences:
+		m.ResetSkillReferences()
 		return nil
 	}
 	return fmt.Errorf("unknown Analysis field %s", name)

@@ -24204,7 +24204,7 @@ func (ec *executionContext) _Usage_days(ctx context.Context, field graphql.Colle
 			return ec.fieldContext_Usage_days(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Days(ctx)
+			return obj.Days(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []skill.Tally) graphql.Marshaler {
@@ -24268,7 +24268,7 @@ func (ec *executionContext) _Usage_agents(ctx context.Context, field graphql.Col
 			return ec.fieldContext_Usage_agents(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Agents(ctx)
+			return obj.Agents(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []skill.Tally) graphql.Marshaler {
@@ -24300,7 +24300,7 @@ func (ec *executionContext) _Usage_revisions(ctx context.Context, field graphql.
 			return ec.fieldContext_Usage_revisions(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Revisions(ctx)
+			return obj.Revisions(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []skill.Tally) graphql.Marshaler {

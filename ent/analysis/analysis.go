@@ -20,6 +20,8 @@ const (
 	FieldBody = "body"
 	// FieldTerms holds the string denoting the terms field in the database.
 	FieldTerms = "terms"
+	// FieldSkillReferences holds the string denoting the skill_references field in the database.
+	FieldSkillReferences = "skill_references"
 	// EdgeContent holds the string denoting the content edge name in mutations.
 	EdgeContent = "content"
 	// Table holds the table name of the analysis in the database.
@@ -40,6 +42,7 @@ var Columns = []string{
 	FieldFormat,
 	FieldBody,
 	FieldTerms,
+	FieldSkillReferences,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).

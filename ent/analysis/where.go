@@ -83,6 +83,11 @@ func Terms(v []byte) predicate.Analysis {
 	return predicate.Analysis(sql.FieldEQ(FieldTerms, v))
 }
 
+// SkillReferences applies equality check predicate on the "skill_references" field. It's identical to SkillReferencesEQ.
+func SkillReferences(v []byte) predicate.Analysis {
+	return predicate.Analysis(sql.FieldEQ(FieldSkillReferences, v))
+}
+
 // ContentIDEQ applies the EQ predicate on the "content_id" field.
 func ContentIDEQ(v string) predicate.Analysis {
 	return predicate.Analysis(sql.FieldEQ(FieldContentID, v))
@@ -266,6 +271,56 @@ func TermsLT(v []byte) predicate.Analysis {
 // TermsLTE applies the LTE predicate on the "terms" field.
 func TermsLTE(v []byte) predicate.Analysis {
 	return predicate.Analysis(sql.FieldLTE(FieldTerms, v))
+}
+
+// SkillReferencesEQ applies the EQ predicate on the "skill_references" field.
+func SkillReferencesEQ(v []byte) predicate.Analysis {
+	return predicate.Analysis(sql.FieldEQ(FieldSkillReferences, v))
+}
+
+// SkillReferencesNEQ applies the NEQ predicate on the "skill_references" field.
+func SkillReferencesNEQ(v []byte) predicate.Analysis {
+	return predicate.Analysis(sql.FieldNEQ(FieldSkillReferences, v))
+}
+
+// SkillReferencesIn applies the In predicate on the "skill_references" field.
+func SkillReferencesIn(vs ...[]byte) predicate.Analysis {
+	return predicate.Analysis(sql.FieldIn(FieldSkillReferences, vs...))
+}
+
+// SkillReferencesNotIn applies the NotIn predicate on the "skill_references" field.
+func SkillReferencesNotIn(vs ...[]byte) predicate.Analysis {
+	return predicate.Analysis(sql.FieldNotIn(FieldSkillReferences, vs...))
+}
+
+// SkillReferencesGT applies the GT predicate on the "skill_references" field.
+func SkillReferencesGT(v []byte) predicate.Analysis {
+	return predicate.Analysis(sql.FieldGT(FieldSkillReferences, v))
+}
+
+// SkillReferencesGTE applies the GTE predicate on the "skill_references" field.
+func SkillReferencesGTE(v []byte) predicate.Analysis {
+	return predicate.Analysis(sql.FieldGTE(FieldSkillReferences, v))
+}
+
+// SkillReferencesLT applies the LT predicate on the "skill_references" field.
+func SkillReferencesLT(v []byte) predicate.Analysis {
+	return predicate.Analysis(sql.FieldLT(FieldSkillReferences, v))
+}
+
+// SkillReferencesLTE applies the LTE predicate on the "skill_references" field.
+func SkillReferencesLTE(v []byte) predicate.Analysis {
+	return predicate.Analysis(sql.FieldLTE(FieldSkillReferences, v))
+}
+
+// SkillReferencesIsNil applies the IsNil predicate on the "skill_references" field.
+func SkillReferencesIsNil() predicate.Analysis {
+	return predicate.Analysis(sql.FieldIsNull(FieldSkillReferences))
+}
+
+// SkillReferencesNotNil applies the NotNil predicate on the "skill_references" field.
+func SkillReferencesNotNil() predicate.Analysis {
+	return predicate.Analysis(sql.FieldNotNull(FieldSkillReferences))
 }
 
 // HasContent applies the HasEdge predicate on the "content" edge.

@@ -4,7 +4,6 @@ package checkpoint
 
 import (
 	"entgo.io/ent/dialect/sql"
-
 	"github.com/skillgraph/skillgraph/ent/predicate"
 )
 

@@ -5,7 +5,6 @@ package content
 import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
-
 	"github.com/skillgraph/skillgraph/ent/predicate"
 )
 

@@ -15,6 +15,7 @@ var (
 		{Name: "format", Type: field.TypeInt},
 		{Name: "body", Type: field.TypeBytes},
 		{Name: "terms", Type: field.TypeBytes},
+		{Name: "skill_references", Type: field.TypeBytes, Nullable: true},
 		{Name: "content_id", Type: field.TypeString, Unique: true},
 	}
 	// AnalysesTable holds the schema information for the "analyses" table.
@@ -25,7 +26,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "analyses_contents_analysis",
-				Columns:    []*schema.Column{AnalysesColumns[4]},
+				Columns:    []*schema.Column{AnalysesColumns[5]},
 				RefColumns: []*schema.Column{ContentsColumns[0]},
 				OnDelete:   schema.Cascade,
 			},

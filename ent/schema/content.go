@@ -46,6 +46,7 @@ func (Analysis) Fields() []ent.Field {
 		field.Int("format"),
 		field.Bytes("body"),
 		field.Bytes("terms"),
+		field.Bytes("skill_references").Optional().Comment("JSON."),
 	}
 }
 

@@ -59,28 +59,49 @@ func firstFrom(postings []posting, slot, size int) int {
 // sortFrom sorts values that are in order of their lowest bits already, by the 44 bits from low up.
 // It is a radix sort, which on evenly spread hashes is several times as fast as comparing.
 func sortFrom[T ~uint64](low int, values []T) {
-	const digitBits, passes = 11, 4 // an even number, so that the result ends up in values
-	if len(values) < 1<<digitBits/4 {
+	if len(values) < digits/4 {
 		slices.Sort(values)
 		return
 	}
-	from, to := values, make([]T, len(values))
-	for pass := range passes {
-		shift := (low + pass*digitBits) & 63
-		var starts [1 << digitBits]int32
-		for _, value := range from {
-			starts[value>>shift%(1<<digitBits)]++
-		}
-		var sum int32
-		for digit, count := range starts {
-			starts[digit] = sum
-			sum += count
-		}
-		for _, value := range from {
-			at := &starts[value>>shift%(1<<digitBits)]
-			to[*at] = value
-			*at++
-		}
-		from, to = to, from
+	spare := make([]T, len(values))
+	sortLower := func(from, to []T) {
+		sortByDigit(low, from, to)
+		sortByDigit(low+digitBits, to, from)
+		sortByDigit(low+2*digitBits, from, to)
 	}
+	const fitsInCache = 1 << 20
+	if len(values) < fitsInCache {
+		sortLower(values, spare)
+		sortByDigit(low+3*digitBits, spare, values)
+		return
+	}
+	// The highest digit goes first, which leaves pieces that do fit.
+	var start int32
+	for _, end := range sortByDigit(low+3*digitBits, values, spare) {
+		sortLower(spare[start:end], values[start:end])
+		start = end
+	}
+}
+
+const (
+	digitBits = 11
+	digits    = 1 << digitBits
+)
+
+// sortByDigit copies values in order of the digit from a bit up, and returns where those with each digit end.
+func sortByDigit[T ~uint64](shift int, from, to []T) (next [digits]int32) {
+	shift &= 63
+	for _, value := range from {
+		next[value>>shift%digits]++
+	}
+	var sum int32
+	for digit := range next {
+		next[digit], sum = sum, sum+next[digit]
+	}
+	for _, value := range from {
+		at := &next[value>>shift%digits]
+		to[*at] = value
+		*at++
+	}
+	return next
 }

@@ -144,6 +144,8 @@ type FormerName struct {
 type Analysis struct {
 	// Body is the compressed body, and Terms what the search index holds.
 	Body, Terms []byte
+	// References is the content's SkillReferences, without rules.
+	References []Reference
 }
 
 // TokenDelta brings a set of tokens up to a mark in the change log.

@@ -1,6 +1,8 @@
 package skill
 
 import (
+	"encoding/binary"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,44 +17,47 @@ import (
 // The zero value knows no names.
 type Mentions struct {
 	byFirstWord *btree.Map[string, []string]
-	// filter has a bit for each first word, which spares most words a lookup.
+	// filter has a bit for how each name starts. That spares nearly all of a text from being split into words.
 	filter *[filterBits / 64]uint64
+	// mask selects the bytes that count as the start: four, unless a name is shorter.
+	mask uint32
 }
 
 const filterBits = 1 << 16
 
-// filterBit reads only a word's length and three of its bytes, since it is asked of every word of a library.
-func filterBit(word string) uint64 {
-	if word == "" {
-		return 0
-	}
-	sample := uint64(len(word))<<24 | uint64(word[0])<<16 | uint64(word[len(word)/2])<<8 | uint64(word[len(word)-1])
-	return sample * 0x9e3779b97f4a7c15 >> 48
+func (m Mentions) filterBit(start uint32) uint32 { return start & m.mask * 0x9e3779b1 >> 16 }
+
+// firstBytes returns the first four bytes of a text, the first one lowest.
+func firstBytes(text string) uint32 {
+	var start [4]byte
+	copy(start[:], text)
+	return binary.LittleEndian.Uint32(start[:])
 }
 
 // With returns a finder that also knows some new names. Only one goroutine at a time may call it.
 func (m Mentions) With(names ...string) Mentions {
-	next := Mentions{byFirstWord: &btree.Map[string, []string]{}, filter: new([filterBits / 64]uint64)}
+	next := Mentions{
+		byFirstWord: &btree.Map[string, []string]{}, filter: new([filterBits / 64]uint64), mask: math.MaxUint32,
+	}
 	if m.filter != nil {
-		next.byFirstWord = m.byFirstWord.Copy()
+		next.byFirstWord, next.mask = m.byFirstWord.Copy(), m.mask
 		*next.filter = *m.filter
 	}
 	for _, name := range names {
 		first := name[:wordLength(name)]
 		others, _ := next.byFirstWord.Get(first)
 		next.byFirstWord.Set(first, append(slices.Clip(others), name))
-		bit := filterBit(first)
+		next.mask &= 1<<(8*len(name)) - 1
+	}
+	if next.mask != m.mask {
+		clear(next.filter[:])
+		names = slices.Concat(next.byFirstWord.Values()...)
+	}
+	for _, name := range names {
+		bit := next.filterBit(firstBytes(name))
 		next.filter[bit/64] |= 1 << (bit % 64)
 	}
 	return next
-}
-
-func (m Mentions) startingWith(word string) []string {
-	if bit := filterBit(word); m.filter[bit/64]>>(bit%64)&1 == 0 {
-		return nil
-	}
-	names, _ := m.byFirstWord.Get(word)
-	return names
 }
 
 // In returns the names that Markdown mentions, in order of appearance. A name
@@ -82,24 +87,32 @@ func (m Mentions) In(markdown string) []string {
 
 // anywhere adds to found the names in text that it lacks.
 func (m Mentions) anywhere(found []string, text string) []string {
-	for at := 0; at < len(text); {
-		if c := text[at]; c < utf8.RuneSelf && !asciiInWord[c] {
-			at++
-			continue
+	ahead := firstBytes(text)
+	for at := range len(text) {
+		if bit := m.filterBit(ahead); m.filter[bit/64]>>(bit%64)&1 != 0 {
+			found = m.startingAt(found, text, at)
 		}
-		length := wordLength(text[at:])
-		if length == 0 {
-			_, size := utf8.DecodeRuneInString(text[at:])
-			at += size
-			continue
+		ahead >>= 8
+		if at+4 < len(text) {
+			ahead |= uint32(text[at+4]) << 24
 		}
-		for _, name := range m.startingWith(text[at : at+length]) {
-			rest, ok := strings.CutPrefix(text[at:], name)
-			if ok && wordLength(rest) == 0 && !slices.Contains(found, name) {
-				found = append(found, name)
-			}
+	}
+	return found
+}
+
+// startingAt adds to found the names that start at a place in text, unless it has them.
+func (m Mentions) startingAt(found []string, text string, at int) []string {
+	if before, _ := utf8.DecodeLastRuneInString(text[:at]); inWord(before) {
+		return found
+	}
+	text = text[at:]
+	first := text[:wordLength(text)]
+	names, _ := m.byFirstWord.Get(first)
+	for _, name := range names {
+		rest, ok := strings.CutPrefix(text, name)
+		if ok && first != "" && wordLength(rest) == 0 && !slices.Contains(found, name) {
+			found = append(found, name)
 		}
-		at += length
 	}
 	return found
 }

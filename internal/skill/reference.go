@@ -54,6 +54,7 @@ func (c *Content) Declared() []Reference {
 }
 
 // SkillReferences returns the other skills that the content and its rules refer to, each once, in order of appearance.
+// Servers store the result, so a change to it must raise catalog.AnalysisFormat.
 func (c *Content) SkillReferences(rules []Rule) []Reference {
 	found := referenceSet{own: c.Slug()}
 	found.read(c)

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"bytes"
 	"maps"
 	"runtime"
 	"slices"
@@ -13,17 +12,16 @@ import (
 )
 
 // AnalysisFormat names how an analysis is made. A stored one of another format is made again.
-// Raise the first number with any change to the compression.
-const AnalysisFormat = 2*1000 + search.TermsFormat
+// Raise the first number with any change to the compression, or to how references are found.
+const AnalysisFormat = 3*1000 + search.TermsFormat
 
 // analyzers remember the words that they have stemmed.
 var analyzers = sync.Pool{New: func() any { return new(search.Analyzer) }}
 
 // Analyze works out what a snapshot needs of a content.
 func Analyze(c *skill.Content) skill.Analysis {
-	packed := compressor().EncodeAll([]byte(c.Body), nil)
 	terms := termsOf(new(search.DocumentOf(c)))
-	return skill.Analysis{Body: bytes.Clone(packed), Terms: terms} // a clone has no room to spare
+	return skill.Analysis{Body: pack(c.Body), Terms: terms, References: c.SkillReferences(nil)}
 }
 
 func termsOf(document *search.Document) search.Terms {

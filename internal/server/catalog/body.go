@@ -10,18 +10,17 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// These are made when first needed, since the same binary is also a hook that has to start quickly.
-// Their options are valid.
+// Each of these holds about a megabyte, which a pool gives back when the server is idle. Their options are valid.
 var (
-	compressor = sync.OnceValue(func() *zstd.Encoder {
+	compressors = sync.Pool{New: func() any {
 		encoder, _ := zstd.NewWriter(nil, zstd.WithWindowSize(128<<10), zstd.WithEncoderCRC(false),
-			zstd.WithZeroFrames(true))
+			zstd.WithZeroFrames(true), zstd.WithEncoderConcurrency(1))
 		return encoder
-	})
-	decompressor = sync.OnceValue(func() *zstd.Decoder {
-		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0))
+	}}
+	decompressors = sync.Pool{New: func() any {
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
 		return decoder
-	})
+	}}
 )
 
 // A body is a skill's body. A snapshot keeps it compressed.
@@ -48,8 +47,16 @@ func (b *body) text() string {
 	return text
 }
 
+func pack(text string) []byte {
+	compressor := compressors.Get().(*zstd.Encoder)
+	defer compressors.Put(compressor)
+	return bytes.Clone(compressor.EncodeAll([]byte(text), nil)) // a clone has no room to spare
+}
+
 func unpack(packed []byte) string {
-	text, err := decompressor().DecodeAll(packed, nil)
+	decompressor := decompressors.Get().(*zstd.Decoder)
+	defer decompressors.Put(decompressor)
+	text, err := decompressor.DecodeAll(packed, nil)
 	if err != nil {
 		panic("the table of analyses is damaged; delete its rows, and they are made again: " + err.Error())
 	}

@@ -40,16 +40,16 @@ type Entry struct {
 	version, digest skill.Hash
 }
 
-// newEntry works out what depends on the skill alone. If packed is set, that is how it keeps the body.
+// newEntry works out what depends on the skill alone. With an analysis, it keeps the body compressed.
 // The entry of a recalled revision has none of its content, so no route can deliver that by mistake.
-func newEntry(s skill.Skill, packed []byte) *Entry {
+func newEntry(s skill.Skill, analysis *skill.Analysis) *Entry {
 	if s.Recall != nil {
 		s.Withhold()
-		packed = nil
+		analysis = nil
 	}
 	e := &Entry{
 		Skill: &s, slug: s.Slug(), command: s.Command(), RuleMarkers: skill.RuleIDs(s.Body),
-		references: referencesOf(&s),
+		references: referencesOf(&s, analysis),
 	}
 	e.Deprecation = s.Content.Deprecation()
 	e.Standing = s.State.Standing(e.Deprecation != nil)
@@ -58,9 +58,11 @@ func newEntry(s skill.Skill, packed []byte) *Entry {
 	if e.folder == e.slug {
 		e.folder = e.slug // one copy
 	}
-	e.body = &body{size: len(s.Body), packed: packed}
-	if packed == nil {
+	e.body = &body{size: len(s.Body)}
+	if analysis == nil {
 		e.body.plain = s.Body
+	} else {
+		e.body.packed = analysis.Body
 	}
 	s.Body = ""
 	return e

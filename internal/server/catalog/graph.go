@@ -23,8 +23,15 @@ type reference struct {
 	collection string
 }
 
-func referencesOf(s *skill.Skill) (all []reference) {
-	for _, r := range s.SkillReferences(s.Rules) {
+// referencesOf takes those of the analysis, if there is one and no rule can add to them.
+func referencesOf(s *skill.Skill, analysis *skill.Analysis) (all []reference) {
+	var found []skill.Reference
+	if analysis != nil && len(s.Rules) == 0 {
+		found = analysis.References
+	} else {
+		found = s.SkillReferences(s.Rules)
+	}
+	for _, r := range found {
 		all = append(all, reference{r, r.Keys(), r.Collection()})
 	}
 	return all

@@ -116,7 +116,7 @@ func (rs *revisions) add(skills []skill.Skill) (added []*revision, _ search.Inde
 func earlierAddition(s skill.Skill) search.Addition[*Entry] {
 	s.State = skill.StateLive
 	analysis := Analyze(&s.Content)
-	e := newEntry(s, analysis.Body)
+	e := newEntry(s, &analysis)
 	e.Superseded = true
 	return search.Addition[*Entry]{Item: e, Name: revisionKey(e), Terms: taughtTerms(e, analysis.Terms)}
 }

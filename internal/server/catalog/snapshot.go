@@ -168,7 +168,7 @@ func (d *definitions) prepare(delta *skill.Delta) []search.Addition[*Entry] {
 		} else {
 			sk.Body = unpack(analysis.Body)
 		}
-		e := newEntry(sk, analysis.Body)
+		e := newEntry(sk, &analysis)
 		e.body.inSlab = cores > 0 && sk.Recall == nil
 		if e.body.inSlab {
 			e.body.packed = bodies.keep(analysis.Body)

@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"context"
 	"html/template"
 	"net/http"
 	"slices"
@@ -67,26 +66,22 @@ func showUsage(v *visit) (err error) {
 }
 
 func readCounts(v *visit, page *usagePage) error {
-	days, err := page.Days(v.r.Context())
+	projects, err := page.Projects(v.r.Context())
 	if err != nil {
 		return err
 	}
-	if len(days) > 0 {
+	if days := page.Days(); len(days) > 0 {
 		if page.Chart, err = drawDays(days, page.Span); err != nil {
 			return err
 		}
 	}
-	for _, by := range []struct {
-		title string
-		read  func(context.Context) ([]skill.Tally, error)
-	}{{"Project", page.Projects}, {"Agent", page.Agents}, {"Revision", page.Revisions}} {
-		rows, err := by.read(v.r.Context())
-		if err != nil {
-			return err
-		} else if len(rows) > 0 {
-			page.Breakdowns = append(page.Breakdowns, breakdown{
-				by.title, rows[:min(len(rows), usageRows)], rows[0].Taken(),
-			})
+	for _, by := range []breakdown{
+		{Title: "Project", Rows: projects}, {Title: "Agent", Rows: page.Agents()},
+		{Title: "Revision", Rows: page.Revisions()},
+	} {
+		if len(by.Rows) > 0 {
+			by.Rows, by.Most = by.Rows[:min(len(by.Rows), usageRows)], by.Rows[0].Taken()
+			page.Breakdowns = append(page.Breakdowns, by)
 		}
 	}
 	return nil

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/segmentio/encoding/json"
+
 	"github.com/skillgraph/skillgraph/ent"
 	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/content"
@@ -56,9 +58,11 @@ func (r *Reader) addBodies(delta *skill.Delta, rows []*ent.Skill, format int) er
 		switch c := row.Edges.Head.Edges.Content; {
 		case c == nil || skill.State(row.State).Deleted():
 		case c.Edges.Analysis != nil && c.Edges.Analysis.Format == format:
-			delta.Analyses[skill.ContentID(c.ID)] = skill.Analysis{
-				Body: c.Edges.Analysis.Body, Terms: c.Edges.Analysis.Terms,
+			a, err := toAnalysis(c.Edges.Analysis)
+			if err != nil {
+				return err
 			}
+			delta.Analyses[skill.ContentID(c.ID)] = a
 		default:
 			lacking[c.ID] = c // the skills that have one content share its row
 		}
@@ -72,6 +76,12 @@ func (r *Reader) addBodies(delta *skill.Delta, rows []*ent.Skill, format int) er
 		lacking[row.ID].Body = row.Body
 	}
 	return err
+}
+
+func toAnalysis(row *ent.Analysis) (a skill.Analysis, err error) {
+	a.Body, a.Terms = row.Body, row.Terms
+	err = json.Unmarshal(row.SkillReferences, &a.References)
+	return a, err
 }
 
 // PutAnalysis stores the analysis of a stored content.
@@ -103,7 +113,9 @@ func putAnalyses(
 		rows := table.MapCreateBulk(ids, func(create *ent.AnalysisCreate, i int) {
 			id := string(ids[i])
 			a := all[ids[i]]
-			create.SetID(id).SetContentID(id).SetFormat(format).SetBody(a.Body).SetTerms(a.Terms)
+			references, _ := json.Marshal(a.References) // of plain values
+			create.SetID(id).SetContentID(id).SetFormat(format).SetBody(a.Body).SetTerms(a.Terms).
+				SetSkillReferences(references)
 		})
 		if err := rows.OnConflictColumns(analysis.FieldID).UpdateNewValues().Exec(ctx); err != nil {
 			return err

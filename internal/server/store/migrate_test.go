@@ -31,7 +31,9 @@ func TestMigrationsBuildTheSchemaThatEntDescribes(t *testing.T) {
 			schema.WithApplyHook(func(schema.Applier) schema.Applier {
 				return schema.ApplyFunc(func(_ context.Context, _ dialect.ExecQuerier, plan *atlas.Plan) error {
 					for _, change := range plan.Changes {
-						drift = append(drift, change.Cmd+";\n")
+						if change.Cmd != "DROP INDEX `tally_lines`" { // which ent cannot describe
+							drift = append(drift, change.Cmd+";\n")
+						}
 					}
 					return nil
 				})

@@ -77,7 +77,7 @@ func (s *Store) Read(ctx context.Context, fn func(*Reader) error) error {
 		return classify(errors.Join(errBegin, err))
 	}
 	defer rollback(tx)
-	return classify(fn(newReader(ctx, tx)))
+	return classify(fn(newReader(ctx, tx, s.source.dialect)))
 }
 
 // Write runs fn in one transaction on behalf of actor, and returns the mark
@@ -122,7 +122,7 @@ func (s *Store) write(ctx context.Context, actor string, fn func(*Tx) error) (sk
 			return skill.Mark{}, err
 		}
 	}
-	tx := newTx(ctx, entTx, actor)
+	tx := newTx(ctx, entTx, s.source.dialect, actor)
 	if tx.mark, err = tx.Mark(); err != nil {
 		return skill.Mark{}, err
 	}

@@ -90,8 +90,9 @@ type (
 
 // reading is what the parts of a Reader share.
 type reading struct {
-	ctx context.Context
-	ent *ent.Tx
+	ctx     context.Context
+	ent     *ent.Tx
+	dialect string
 	// hold is told of the size of what is loaded; nil if nobody asks.
 	hold func(bytes int) error
 }
@@ -108,18 +109,18 @@ type writing struct {
 	purged bool
 }
 
-func newReader(ctx context.Context, tx *ent.Tx) *Reader {
-	r := &reading{ctx: ctx, ent: tx}
+func newReader(ctx context.Context, tx *ent.Tx, dialect string) *Reader {
+	r := &reading{ctx: ctx, ent: tx, dialect: dialect}
 	return &Reader{
 		r, AccountReader{r}, CollectionReader{r}, DefinitionReader{r}, ProposalReader{r}, RecallReader{r},
 		ReportReader{r}, UsageReader{r},
 	}
 }
 
-func newTx(ctx context.Context, tx *ent.Tx, actor string) *Tx {
+func newTx(ctx context.Context, tx *ent.Tx, dialect, actor string) *Tx {
 	// PostgreSQL keeps microseconds, and a time must read back as it was written.
 	w := &writing{ctx: ctx, ent: tx, actor: actor, now: time.Now().UTC().Truncate(time.Microsecond)}
-	r := newReader(ctx, tx)
+	r := newReader(ctx, tx, dialect)
 	w.whole = &Tx{
 		Reader: *r, writing: w,
 		Accounts:    AccountWriter{r.Accounts, w},

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,10 +10,8 @@ import (
 	"entgo.io/ent/dialect/sql"
 
 	"github.com/skillgraph/skillgraph/ent"
-	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/project"
 	"github.com/skillgraph/skillgraph/ent/projectscope"
-	entskill "github.com/skillgraph/skillgraph/ent/skill"
 	"github.com/skillgraph/skillgraph/ent/tally"
 	"github.com/skillgraph/skillgraph/ent/visit"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -87,79 +84,10 @@ func (tx UsageWriter) DeleteBefore(day skill.Day) error {
 	)
 }
 
-// TallyFilter selects the uses, since a day, of the skills that are not deleted, or of one in any state.
-type TallyFilter struct {
-	Since skill.Day
-	// Each of these, if it is set, leaves fewer skills.
-	Viewer     *skill.Viewer
-	Collection *skill.CollectionID
-	SkillID    string
-}
-
-// Dimension is what tallies are summed by.
-type Dimension string
-
-// The dimensions.
-const (
-	BySkill    Dimension = tally.FieldSkillID
-	ByDay      Dimension = tally.FieldDay
-	ByRevision Dimension = tally.FieldRevision
-	ByAgent    Dimension = tally.FieldAgent
-)
-
-// Tallies sums the uses that a filter selects, in no order.
-func (r UsageReader) Tallies(f TallyFilter, by Dimension) ([]skill.Tally, error) {
-	rows, err := r.sumTallies(f, string(by))
-	tallies := make([]skill.Tally, len(rows))
-	for i := range rows {
-		tallies[i] = skill.Tally{Key: keyOf(&rows[i], by), Counts: countsOf(&rows[i])}
-	}
-	return tallies, err
-}
-
-// ProjectTallies is Tallies by project.
-func (r UsageReader) ProjectTallies(f TallyFilter) (map[skill.ProjectID]skill.Counts, error) {
-	rows, err := r.sumTallies(f, tally.FieldProject, tally.FieldProjectKey)
-	sums := make(map[skill.ProjectID]skill.Counts, len(rows))
-	for i := range rows {
-		sums[skill.ProjectID{Name: rows[i].Project, Key: rows[i].ProjectKey}] = countsOf(&rows[i])
-	}
-	return sums, err
-}
-
-func (r UsageReader) sumTallies(f TallyFilter, by string, andBy ...string) (rows []ent.Tally, _ error) {
-	skills := []predicate.Skill{notDeleted()}
-	query := r.ent.Tally.Query().Where(tally.DayGTE(int(f.Since)))
-	if f.SkillID != "" {
-		skills = []predicate.Skill{entskill.ID(f.SkillID)}
-		query.Where(tally.SkillID(f.SkillID))
-	}
-	if f.Viewer != nil {
-		skills = append(skills, seenBy(*f.Viewer))
-	}
-	if f.Collection != nil {
-		skills = append(skills, at(skill.Location{Collection: *f.Collection}))
-	}
-	err := query.Where(tally.HasSkillWith(skills...)).GroupBy(by, andBy...).
-		Aggregate(sumOf(tally.FieldSuggested), sumOf(tally.FieldFetched), sumOf(tally.FieldInvoked)).Scan(r.ctx, &rows)
-	return rows, err
-}
-
 func sumOf(column string) ent.AggregateFunc { return ent.As(ent.Sum(column), column) }
 
 func countsOf(row *ent.Tally) skill.Counts {
 	return skill.Counts{Suggested: row.Suggested, Fetched: row.Fetched, Invoked: row.Invoked}
-}
-
-func keyOf(row *ent.Tally, by Dimension) string {
-	switch by {
-	case ByDay:
-		return skill.Day(row.Day).String()
-	case ByRevision:
-		return strconv.Itoa(row.Revision)
-	default:
-		return cmp.Or(row.SkillID, row.Agent)
-	}
 }
 
 // People counts, for each skill or for the one with an id, those who have taken it since a day.

@@ -81,16 +81,15 @@ func (u *Report) Projects(ctx context.Context) ([]skill.Tally, error) {
 		if err != nil {
 			return nil, err
 		}
-		byProject, err := db.Usage.ProjectTallies(u.filter)
 		sums := map[string]skill.Counts{}
-		for project, counts := range byProject {
+		for project, counts := range u.sums.ByProject {
 			label := names.label(project)
-			sums[label] = sums[label].Plus(counts)
+			sums[label] = sums[label].Plus(*counts)
 		}
 		for label, counts := range sums {
 			tallies = append(tallies, skill.Tally{Key: label, Counts: counts})
 		}
-		return mostTaken(tallies), err
+		return mostTaken(tallies), nil
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -27,6 +28,7 @@ type Report struct {
 	used []SkillUsage
 	// subject is nil unless the report is of one skill.
 	subject *skill.Skill
+	sums    *skill.UsageSums
 	filter  store.TallyFilter
 	counter Counter
 }
@@ -52,20 +54,19 @@ func (c Counter) Report(ctx context.Context, days int, collection string, subjec
 		filter.SkillID = subject.ID
 	}
 	u := &Report{Counting: c.recorder != nil, Since: filter.Since.String(), subject: subject, filter: filter, counter: c}
-	tallies, err := u.read(ctx, store.BySkill)
-	if err != nil {
+	if u.sums, err = c.sums(ctx, filter); err != nil {
 		return nil, err
 	}
 	people, err := replica.Read(ctx, c.session, func(db *store.Reader) (map[string]int, error) {
 		return db.Usage.People(filter.Since, filter.SkillID)
 	})
-	for _, t := range tallies {
-		e := c.session.View().Newest(t.Key)
+	for id, counts := range u.sums.BySkill {
+		e := c.session.View().Newest(id)
 		if e != nil || subject != nil { // which may be deleted
-			u.Total = u.Total.Plus(t.Counts)
+			u.Total = u.Total.Plus(*counts)
 		}
 		if e != nil {
-			u.used = append(u.used, SkillUsage{e, t.Counts, people[e.ID]})
+			u.used = append(u.used, SkillUsage{e, *counts, people[e.ID]})
 		}
 	}
 	slices.SortFunc(u.used, func(a, b SkillUsage) int {
@@ -113,10 +114,8 @@ func (u *Report) coversSkill(s *skill.Skill) bool {
 		(f.Collection == nil || s.Location == skill.Location{Collection: *f.Collection})
 }
 
-func (u *Report) read(ctx context.Context, by store.Dimension) ([]skill.Tally, error) {
-	return replica.Read(ctx, u.counter.session, func(db *store.Reader) ([]skill.Tally, error) {
-		return db.Usage.Tallies(u.filter, by)
-	})
+func (c Counter) sums(ctx context.Context, f store.TallyFilter) (*skill.UsageSums, error) {
+	return replica.Read(ctx, c.session, func(db *store.Reader) (*skill.UsageSums, error) { return db.Usage.Sums(f) })
 }
 
 func byKey(a, b skill.Tally) int { return strings.Compare(a.Key, b.Key) }
@@ -128,25 +127,23 @@ func mostTaken(tallies []skill.Tally) []skill.Tally {
 }
 
 // Days has those on which anything was counted, in order.
-func (u *Report) Days(ctx context.Context) ([]skill.Tally, error) {
-	days, err := u.read(ctx, store.ByDay)
+func (u *Report) Days() []skill.Tally {
+	days := u.sums.ByDay.Tallies(skill.Day.String)
 	slices.SortFunc(days, byKey)
-	return days, err
+	return days
 }
 
 // Agents sums by agent.
-func (u *Report) Agents(ctx context.Context) ([]skill.Tally, error) {
-	agents, err := u.read(ctx, store.ByAgent)
-	return mostTaken(agents), err
+func (u *Report) Agents() []skill.Tally {
+	return mostTaken(u.sums.ByAgent.Tallies(func(agent string) string { return agent }))
 }
 
 // Revisions is empty unless the report is of one skill.
-func (u *Report) Revisions(ctx context.Context) ([]skill.Tally, error) {
+func (u *Report) Revisions() []skill.Tally {
 	if u.filter.SkillID == "" {
-		return nil, nil
+		return nil
 	}
-	revisions, err := u.read(ctx, store.ByRevision)
-	return mostTaken(revisions), err
+	return mostTaken(u.sums.ByRevision.Tallies(strconv.Itoa))
 }
 
 // Reports returns the open reports of those skills that the caller maintains, however old they are.

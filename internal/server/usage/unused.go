@@ -4,9 +4,7 @@ import (
 	"context"
 
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
-	"github.com/skillgraph/skillgraph/internal/server/replica"
 	"github.com/skillgraph/skillgraph/internal/server/store"
-	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // Unused returns a page of the live skills that nobody fetched or invoked, and that no such skill requires.
@@ -27,9 +25,13 @@ func (u *Report) Unused(ctx context.Context, first int, after string) (*catalog.
 // needed has the ids of the skills that were taken, and of all that those require, directly or through others.
 // It looks beyond what the report covers, since a skill may be required from another collection.
 func (u *Report) needed(ctx context.Context) (map[string]bool, error) {
-	tallies, err := replica.Read(ctx, u.counter.session, func(db *store.Reader) ([]skill.Tally, error) {
-		return db.Usage.Tallies(store.TallyFilter{Since: u.filter.Since, Viewer: u.filter.Viewer}, store.BySkill)
-	})
+	sums := u.sums
+	if whole := (store.TallyFilter{Since: u.filter.Since, Viewer: u.filter.Viewer}); whole != u.filter {
+		var err error
+		if sums, err = u.counter.sums(ctx, whole); err != nil {
+			return nil, err
+		}
+	}
 	view := u.counter.session.View()
 	needed := map[string]bool{}
 	var waiting []*catalog.Entry
@@ -39,9 +41,9 @@ func (u *Report) needed(ctx context.Context) (map[string]bool, error) {
 			waiting = append(waiting, e)
 		}
 	}
-	for _, t := range tallies {
-		if t.Taken() > 0 {
-			need(view.Newest(t.Key))
+	for id, counts := range sums.BySkill {
+		if counts.Taken() > 0 {
+			need(view.Newest(id))
 		}
 	}
 	for ; len(waiting) > 0; waiting = waiting[1:] {
@@ -51,5 +53,5 @@ func (u *Report) needed(ctx context.Context) (map[string]bool, error) {
 			}
 		}
 	}
-	return needed, err
+	return needed, nil
 }

@@ -25,7 +25,7 @@ type Options struct {
 	KeepPrompts time.Duration
 	// LeavePrompts says not to erase the prompts that were kept before.
 	LeavePrompts bool
-	Log         *slog.Logger
+	Log          *slog.Logger
 }
 
 // New returns a Recorder, which writes nothing until Run or Flush.
@@ -102,14 +102,14 @@ func (r *Recorder) tidy(ctx context.Context) error {
 		return err
 	}
 	return r.options.Store.Read(ctx, func(db *store.Reader) error {
-		tallies, err := db.Usage.Tallies(store.TallyFilter{Since: skill.DayOf(time.Now()) - popularDays}, store.BySkill)
+		sums, err := db.Usage.Sums(store.TallyFilter{Since: skill.DayOf(time.Now()) - popularDays})
 		if err != nil {
 			return err
 		}
 		taken := map[string]int64{}
-		for _, t := range tallies {
-			if t.Taken() > 0 {
-				taken[t.Key] = t.Taken()
+		for id, counts := range sums.BySkill {
+			if counts.Taken() > 0 {
+				taken[id] = counts.Taken()
 			}
 		}
 		r.setPopularity(taken)

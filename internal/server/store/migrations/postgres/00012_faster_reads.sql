@@ -1,0 +1,1 @@
+ALTER TABLE "analyses" ADD COLUMN "skill_references" bytea NULL;
