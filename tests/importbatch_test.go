@@ -10,7 +10,7 @@ import (
 
 // writeManySkills writes enough for four requests, and returns the name of each by its number.
 func writeManySkills(d syncDesk) (count int, name func(int) string) {
-	count, name = 610, func(i int) string { return fmt.Sprintf("pot-%03d", i) }
+	count, name = 1510, func(i int) string { return fmt.Sprintf("pot-%04d", i) }
 	for i := range count {
 		d.write(d.at("many/"+name(i)+"/SKILL.md"), "---\nname: "+name(i)+"\ndescription: A pot.\n---\nThrow it.\n")
 	}
@@ -22,7 +22,7 @@ func TestALongImportReportsEverySkillInOrderAndTheLastVersion(t *testing.T) {
 	d := syncStart(t)
 	count, name := writeManySkills(d)
 	report := rig.Reply{Body: d.must("import", "many", "--json")}
-	for _, i := range []int{0, 199, 200, 400, count - 1} {
+	for _, i := range []int{0, 499, 500, 1000, count - 1} {
 		installSame(t, report.At(fmt.Sprint("results.", i, ".name")), name(i))
 		assertContains(t, report.At(fmt.Sprint("results.", i, ".file")), name(i))
 	}
@@ -40,6 +40,6 @@ func TestALongImportSendsNothingAfterARequestFailsAndReportsWhatWentBefore(t *te
 		}
 		return answer
 	})
-	assertContains(t, d.exits(1, "import", "many", "--url", url), "stopped after 200 skills", "the disk is full")
+	assertContains(t, d.exits(1, "import", "many", "--url", url), "stopped after 500 skills", "the disk is full")
 	installSame(t, requests.Load(), int32(2))
 }

@@ -11,7 +11,7 @@ import (
 
 // These keep a batch well under the server's limits, and short for other writers.
 const (
-	batchSkills = 200
+	batchSkills = 500
 	batchFiles  = 5000
 	batchBytes  = 4 << 20
 )

@@ -84,27 +84,47 @@ func readError(err error) error {
 }
 
 // CheckJSON refuses a document that decoding would change or inflate, and reserves the memory of its values.
-func CheckJSON(data []byte, meter *budget.Meter) error {
+// It returns how deeply the document nests, or 0 for a small one.
+func CheckJSON(data []byte, meter *budget.Meter) (deepest int, _ error) {
 	if !utf8.Valid(data) {
-		return skill.Errorf(skill.Invalid, "the request is not UTF-8")
+		return 0, skill.Errorf(skill.Invalid, "the request is not UTF-8")
 	}
 	const fewBytes, valueBytes = 1 << 10, 50
 	if len(data) <= fewBytes {
-		return nil
+		return 0, nil
 	}
-	values, quoted := 0, false
+	values, depth := 0, 0
 	for i := 0; i < len(data) && values <= maxValues; i++ {
-		switch c := data[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case !quoted && (c == ',' || c == '[' || c == '{'):
+		switch data[i] {
+		case '"':
+			i += 1 + stringLength(data[i+1:])
+		case ',':
 			values++
+		case '[', '{':
+			values++
+			depth++
+			deepest = max(deepest, depth)
+		case ']', '}':
+			depth--
 		}
 	}
 	if values > maxValues {
-		return skill.Errorf(skill.TooLarge, "the request holds more than %d JSON values; split it", maxValues)
+		return 0, skill.Errorf(skill.TooLarge, "the request holds more than %d JSON values; split it", maxValues)
 	}
-	return meter.Reserve(int64(values) * valueBytes)
+	return deepest, meter.Reserve(int64(values) * valueBytes)
+}
+
+// stringLength is the number of bytes before the quote that ends a JSON string, or all of them if none does.
+func stringLength(data []byte) int {
+	for from := 0; ; {
+		found := bytes.IndexByte(data[from:], '"')
+		if found < 0 {
+			return len(data)
+		}
+		before := data[from : from+found]
+		if backslashes := len(before) - len(bytes.TrimRight(before, `\`)); backslashes%2 == 0 {
+			return from + found
+		}
+		from += found + 1
+	}
 }

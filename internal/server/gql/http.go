@@ -6,7 +6,6 @@
 package gql
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -177,21 +176,6 @@ func decodeRequest(r *http.Request, body []byte, meter *budget.Meter) (request *
 		err = skill.Errorf(skill.Invalid, `the request has no "query"; /graphiql has examples`)
 	}
 	return request, err
-}
-
-func decodeJSON(what string, data []byte, into any, meter *budget.Meter) error {
-	if err := gate.CheckJSON(data, meter); err != nil {
-		return err
-	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	if err := decoder.Decode(into); err != nil {
-		return skill.Errorf(skill.Invalid, "%s is not the JSON object expected: %v", what, err)
-	}
-	if len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
-		return skill.Errorf(skill.Invalid, "%s has more after its JSON object", what)
-	}
-	return nil
 }
 
 // encode writes a response without a second pass over its data. One that never ran has no data key.

@@ -31,7 +31,7 @@ func Route(g *gate.Gate, definitions []skill.Tool, release string) gate.Route {
 	return func(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
 		body, err := gate.ReadBody(w, r, session.Meter)
 		if err == nil {
-			err = gate.CheckJSON(body, session.Meter)
+			_, err = gate.CheckJSON(body, session.Meter)
 		}
 		if err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -135,17 +136,7 @@ func (s *Session) Import(ctx context.Context, bundles []Incoming, options Import
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
-	err := s.Writing(skill.Reader, func() error {
-		for rest := bundles; ; {
-			n := batchLength(rest)
-			err := im.store(ctx, rest[:n])
-			rest = rest[n:]
-			if err != nil || len(rest) == 0 {
-				return err
-			}
-		}
-	})
-	if err != nil {
+	if err := s.Writing(skill.Reader, func() error { return im.storeAll(ctx, bundles) }); err != nil {
 		return nil, err
 	}
 	im.noteDependents()
@@ -236,18 +227,52 @@ type candidate struct {
 	invalid, badFrontmatter error
 }
 
-// store imports some skills in one transaction. It does all the slow work before it takes the lock.
-func (im *importer) store(ctx context.Context, bundles []Incoming) error {
-	began := time.Now()
-	changed := map[skill.ContentID]*skill.Content{}
-	candidates := make([]candidate, len(bundles))
-	for i, bundle := range bundles {
-		candidates[i] = im.prepare(bundle, changed)
+// A portion is the skills of one transaction.
+type portion struct {
+	candidates []candidate
+	// known has the analyses that its contents are likely to need, once ready is closed.
+	known publish.Analyses
+	ready chan struct{}
+}
+
+// storeAll does the slow work outside the lock: while one portion is stored, the next is analyzed.
+func (im *importer) storeAll(ctx context.Context, bundles []Incoming) error {
+	next, rest := im.nextPortion(bundles, im.Meter.Cores())
+	defer func() { <-next.ready }()
+	for {
+		<-next.ready
+		current := next
+		if len(rest) == 0 {
+			return im.store(ctx, current)
+		}
+		next, rest = im.nextPortion(rest, min(im.Meter.Cores(), max(1, runtime.NumCPU()-1)))
+		if err := im.store(ctx, current); err != nil {
+			return err
+		}
 	}
-	known := catalog.AnalyzeAll(changed, im.Meter.Cores())
-	im.Meter.ChargeSince(began)
-	results := make([]ImportResult, len(bundles))
-	err := im.registry.publish.Commit(ctx, im.Session.Session, known, func(tx publish.Tx) error {
+}
+
+// nextPortion takes the first of some skills, and starts to analyze them.
+func (im *importer) nextPortion(bundles []Incoming, cores int) (_ *portion, rest []Incoming) {
+	began := time.Now()
+	n := batchLength(bundles)
+	p := &portion{ready: make(chan struct{})}
+	changed := map[skill.ContentID]*skill.Content{}
+	for _, bundle := range bundles[:n] {
+		p.candidates = append(p.candidates, im.prepare(bundle, changed))
+	}
+	go func() {
+		defer close(p.ready)
+		p.known = catalog.AnalyzeAll(changed, cores)
+		im.Meter.ChargeSince(began)
+	}()
+	return p, bundles[n:]
+}
+
+// store imports a portion in one transaction.
+func (im *importer) store(ctx context.Context, p *portion) error {
+	results := make([]ImportResult, len(p.candidates))
+	err := im.registry.publish.Commit(ctx, im.Session.Session, p.known, func(tx publish.Tx) error {
 		if err := im.resolveDestination(&tx.Reader); err != nil {
 			return err
 		}
@@ -257,7 +282,7 @@ func (im *importer) store(ctx context.Context, bundles []Incoming) error {
 		if err := im.followSources(tx); err != nil {
 			return err
 		}
-		for i, c := range candidates {
+		for i, c := range p.candidates {
 			result, err := im.importOne(tx, c)
 			if err != nil {
 				refusal := skill.AsError(err)
