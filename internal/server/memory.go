@@ -13,7 +13,7 @@ import (
 //
 // By itself the runtime lets garbage grow as large as the snapshot, and does not collect while nothing is asked of it.
 func tendMemory(ctx context.Context) {
-	const interval, idleBytes, burstBytes = time.Second, 1 << 20, 64 << 20
+	const interval, idleBytes, burstBytes = time.Second, 1 << 20, 8 << 20
 	allocated := func() uint64 { return runtimeMetric("/gc/heap/allocs:bytes") }
 	released := allocated()
 	before := allocated()
@@ -26,7 +26,8 @@ func tendMemory(ctx context.Context) {
 		case <-tick:
 		}
 		now := allocated()
-		if now-before < idleBytes && now-released > burstBytes {
+		// A collection costs more in a large heap, where a little garbage also matters less.
+		if now-before < idleBytes && now-released > max(burstBytes, runtimeMetric("/gc/heap/live:bytes")/4) {
 			runtime.GC() // the first collection only marks what pools hold
 			debug.FreeOSMemory()
 			released = now
