@@ -92,14 +92,19 @@ func BenchmarkHookAgainstARelease(b *testing.B) {
 func BenchmarkTenTimesAgainstARelease(b *testing.B) {
 	now, released := builds(b)
 	dir, _ := writeFolders(b, library(b, "library"), 10)
-	imports, afterImport := map[*build]float64{}, map[*build]float64{}
+	imports, importCPU, afterImport := map[*build]float64{}, map[*build]float64{}, map[*build]float64{}
 	for _, s := range []*build{now, released} {
 		imports[s] = s.fill(b, dir)
+		importCPU[s] = cpuMS(s.Caller)
 		afterImport[s] = peakMB(b, s.Process)
 	}
 	compare(b, "import", "ms", 1, now, released, func(_ *testing.B, s *build) float64 { return imports[s] })
+	compare(b, "server-cpu-of-import", "ms", 1, now, released, func(_ *testing.B, s *build) float64 {
+		return importCPU[s]
+	})
 	compare(b, "peak-of-import", "MB", 1, now, released, func(_ *testing.B, s *build) float64 { return afterImport[s] })
 	compare(b, "start", "ms", 3, now, released, func(_ *testing.B, s *build) float64 { return s.start(b) })
+	compare(b, "cpu-of-start", "ms", 1, now, released, func(_ *testing.B, s *build) float64 { return cpuMS(s.Caller) })
 	compare(b, "peak-of-start", "MB", 1, now, released, func(b *testing.B, s *build) float64 {
 		return peakMB(b, s.Process)
 	})

@@ -19,6 +19,8 @@ type sized struct {
 
 func residentMB(c rig.Caller) float64 { return c.Metric("process_resident_memory_bytes") / 1e6 }
 
+func cpuMS(c rig.Caller) float64 { return c.Metric("process_cpu_seconds_total") * 1000 }
+
 func startSized(b *testing.B, skills []skill.Content, copies int) (s sized) {
 	dir, size := writeFolders(b, skills, copies)
 	db := storetest.SQLite(b)

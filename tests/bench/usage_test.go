@@ -33,7 +33,7 @@ func BenchmarkUsageReport(b *testing.B) {
 	}
 	var cpu, wall []float64
 	for range 5 {
-		before := s.Metric("process_cpu_seconds_total")
+		before := cpuMS(s.Caller)
 		wall = append(wall, milliseconds(func() {
 			report, err := client.GetUsage(b.Context(), c, nil, days, "", "", 20)
 			if err != nil {
@@ -42,7 +42,7 @@ func BenchmarkUsageReport(b *testing.B) {
 				b.Fatalf("the report has %d fetches", report.Usage.Total.Fetched)
 			}
 		}))
-		cpu = append(cpu, 1000*(s.Metric("process_cpu_seconds_total")-before))
+		cpu = append(cpu, cpuMS(s.Caller)-before)
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(percentile(cpu, 50), "cpu-ms")

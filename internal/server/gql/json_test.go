@@ -1,10 +1,9 @@
 package gql
 
 import (
+	"reflect"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/skillgraph/skillgraph/graph"
 )
@@ -21,8 +20,8 @@ func TestALargeRequestDecodesAsASmallOneDoes(t *testing.T) {
 		largeErr := decodeJSON("it", []byte(text+strings.Repeat(" ", bulkBytes)), &large, nil)
 		if (smallErr == nil) != (largeErr == nil) {
 			t.Errorf("%s: a small request gives %v, and a large one %v", value, smallErr, largeErr)
-		} else if diff := cmp.Diff(small, large); smallErr == nil && diff != "" {
-			t.Errorf("%s: %s", value, diff)
+		} else if smallErr == nil && !reflect.DeepEqual(small, large) {
+			t.Errorf("%s: a small request gives %v, and a large one %v", value, small, large)
 		}
 	}
 }
