@@ -140,9 +140,12 @@ func createCollection(v *visit) error {
 // and one that would replace a setting which someone else has changed too.
 func checkCollectionIsAsShown(v *visit) error {
 	was, _ := url.ParseQuery(v.form.Get("was"))
+	if len(was) == 0 {
+		return nil
+	}
 	c, err := v.View().Collections().Named(v.r.PathValue("name"))
-	if err != nil || len(was) == 0 {
-		return nil // the use case has the words for a collection that is missing
+	if err != nil {
+		return err
 	}
 	now := collectionPage{collectionRow: collectionRow{Collection: c}}.settings()
 	if now.Get("id") != was.Get("id") {

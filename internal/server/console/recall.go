@@ -109,7 +109,8 @@ func deprecateSkill(v *visit) error {
 	if v.form.Has("lift") {
 		d = nil
 	}
-	return v.showResult(v.Deprecate(v.r.Context(), registry.Change{ID: v.r.PathValue("ref"), Review: access.IfNeeded}, d))
+	change := registry.Change{ID: v.r.PathValue("ref"), Review: access.IfNeeded}
+	return v.showResult(v.Deprecate(v.r.Context(), change, d))
 }
 
 // showRecalled leads from a recalled skill's page to its history, which says why, and what can be done.

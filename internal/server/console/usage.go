@@ -97,7 +97,8 @@ func readLists(v *visit, page *usagePage) (err error) {
 	if page.Pins, err = page.StalePins(ctx); err != nil {
 		return err
 	}
-	page.Pins = slices.DeleteFunc(page.Pins, func(p usage.StalePin) bool { return p.Skill.Archived() }) // Behind has those
+	// Behind has the pins of archived skills.
+	page.Pins = slices.DeleteFunc(page.Pins, func(p usage.StalePin) bool { return p.Skill.Archived() })
 	if page.Behind, err = page.YetToMove(ctx); err != nil {
 		return err
 	}

@@ -38,8 +38,8 @@ func (u *upload) warnOfOwnProposals(ctx context.Context) error {
 // diff compares a bundle with the skill of an id. It is empty if the caller may read no such skill.
 func (u *upload) diff(ctx context.Context, id string, bundle *skill.Bundle) (string, error) {
 	s := u.session
-	current, unreadable := s.Unscoped().ByID(id)
-	if unreadable != nil {
+	current := s.Unscoped().Newest(id)
+	if current == nil || current.Recall != nil {
 		return "", nil
 	}
 	const maxComparedBytes = 2 << 20
