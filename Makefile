@@ -5,7 +5,7 @@ GRAPHIQL = internal/server/graphiql/assets
 # The docs and what they link to, which go in each release archive.
 MANUAL = README.md CHANGELOG.md docs schema.graphql deploy internal/client/install/skill/references/cli.md
 
-.PHONY: run build test test-short test-provider test-race test-harness test-conformance lint generate verify migration bench-data bench soak dist
+.PHONY: run build test test-short test-provider test-model test-race test-harness test-conformance lint generate verify migration bench-data bench soak dist
 
 # Serves on 127.0.0.1:7411. ARGS holds more flags.
 run: build
@@ -32,6 +32,10 @@ test-short:
 # Installs the OpenID Connect provider that the tests of single sign-on need.
 test-provider:
 	cd tests/provider && npm install --silent --ignore-scripts --no-package-lock
+
+# Downloads the embedding model that the tests of matching by meaning need. Your own registry is not touched.
+test-model:
+	XDG_DATA_HOME='$(CURDIR)/bin/test-model' go run ./cmd/skillgraph serve --own --embeddings-model all-MiniLM-L6-v2 >/dev/null
 
 # The black-box tests that are picked run their servers in the test's own process, where the detector sees them.
 test-race:

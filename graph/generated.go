@@ -5539,7 +5539,7 @@ type MatchExplanation {
   example: ExampleScore
   "What the skill earned by meaning; null when it was matched by words alone."
   meaning: MeaningScore
-  "1, or less when the task is nearer to the skill's notFor than to its description."
+  "1, or less when the task is nearer to the skill's notFor than to its description, or forbids what the skill is named after."
   notForFactor: Float!
 }
 
@@ -5571,9 +5571,9 @@ type ExampleScore {
 
 "What a skill earned by the embedding model."
 type MeaningScore {
-  "The cosine of the task's vector and the skill's."
+  "The cosine of the task's vector and the skill's, which its examples may raise."
   similarity: Float!
-  "Its part of the match's score."
+  "Its part of the match's score. For a suggestion it is less, or negative, if the prompt is near to chatter."
   score: Float!
 }
 
@@ -6197,7 +6197,7 @@ type Status {
 type EmbeddingStatus {
   "The model's name."
   model: String!
-  "Whether the endpoint answers soon enough for a match."
+  "Whether the model, at an endpoint or in the server, answers soon enough for a match."
   endpointUp: Boolean!
   "How many of the skills that the caller can match have a vector."
   embedded: Int!
@@ -6205,7 +6205,7 @@ type EmbeddingStatus {
   refused: Int!
   "How many skills the caller can match."
   total: Int!
-  "What is wrong with the endpoint; null if nothing is."
+  "What is wrong with the model; null if nothing is."
   problem: String
 }
 

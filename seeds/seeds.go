@@ -14,7 +14,7 @@ import (
 
 // Generation must rise with every change to a file here, or databases that
 // are already seeded will not follow. A test holds the two together.
-const Generation = 5
+const Generation = 6
 
 //go:embed skills tools *.yaml
 var files embed.FS

@@ -23,7 +23,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 // generations holds the hash of the built-ins at each generation, from the first. Add to it; never edit it.
 var generations = []string{
 	"b7cf49048d0dba68926431a5e6233b55", "3c08e2446b586e4ded913808571f2026", "8fcdffad514a743c8b99e8b7f4501257",
-	"688f988a3ca76d1bf9ea5de7825e780f", "50d47e518919b5a0d1971da71660423f",
+	"688f988a3ca76d1bf9ea5de7825e780f", "50d47e518919b5a0d1971da71660423f", "bccc0a396a594b085717e1f190b2fd5a",
 }
 
 func check(t *testing.T, err error) {

@@ -21,6 +21,7 @@ var (
 		"seeds delivery",
 	}
 	serverLayers = []string{
+		"encoder",
 		"ent budget embed access",
 		"store catalog review merge",
 		"replica embedder webhook",
@@ -76,6 +77,9 @@ func TestImportsOnlyPointDown(t *testing.T) {
 	for line := range strings.Lines(string(out)) {
 		paths := strings.Fields(line)
 		name, layers := layerOf(paths[0])
+		if name == "encodertest" {
+			continue
+		}
 		if lineOf(name, layers) < 0 && name != "storetest" {
 			t.Errorf("%s is in no layer", paths[0])
 		}

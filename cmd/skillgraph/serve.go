@@ -27,13 +27,14 @@ func serveCommand() *cobra.Command {
 		Idle: server.DefaultIdle,
 	}
 	logging := logOptions{}
-	stop := false
+	stop, setOwn := false, false
 	command := &cobra.Command{
 		Use: "serve", Short: "Run the registry", Args: cobra.NoArgs,
 		Long: "Run the registry: the console at /, GraphQL at /graphql, GraphiQL at /graphiql and MCP at /mcp.\n" +
 			"Until a token is made, it serves only this machine, and on Linux only your account.\n" +
 			"On your own you do not need this: commands start your own registry in the background.",
-		Example: "  skillgraph serve\n  skillgraph serve --addr :7411 --db postgres://db/skillgraph --behind-proxy",
+		Example: "  skillgraph serve\n  skillgraph serve --addr :7411 --db postgres://db/skillgraph --behind-proxy\n" +
+			"  skillgraph serve --own --embeddings-model all-MiniLM-L6-v2",
 		PreRunE: func(*cobra.Command, []string) error {
 			if config.Rate < 0 || config.MaxConnections < 1 || logging.format != "text" && logging.format != "json" {
 				return cli.UsageError(
@@ -63,6 +64,9 @@ func serveCommand() *cobra.Command {
 			if stop {
 				return stopOwn(command, home)
 			}
+			if setOwn {
+				return setOwnModel(command, home, config.Embeddings)
+			}
 			config.DB = databaseOr(config.DB)
 			if isSameFile(config.DB, home.Database) {
 				config.Own = &home
@@ -71,13 +75,18 @@ func serveCommand() *cobra.Command {
 			}
 			config.Log = logging.logger(command.ErrOrStderr())
 			config.LimitLocalUser = command.Flags().Changed("rate-limit")
-			config.Embeddings.Key = os.Getenv("SKILLGRAPH_EMBEDDINGS_KEY")
+			model, err := chooseModel(config.Embeddings, home, config.Own != nil)
+			if err != nil {
+				config.Log.Warn("matching by words alone", "error", err)
+			}
+			config.Embeddings = model
 			config.SignOn.ClientSecret = os.Getenv("SKILLGRAPH_OIDC_CLIENT_SECRET")
 			return server.Run(command.Context(), config)
 		},
 	}
 	addServeFlags(command.Flags(), &config, &logging)
 	command.Flags().BoolVar(&stop, "stop", false, "stop your own registry, which runs in the background")
+	command.Flags().BoolVar(&setOwn, ownFlag, false, "save the --embeddings flags for your own registry, and exit")
 	command.Flags().BoolVar(&config.Background, own.BackgroundFlag, false, "run as your own registry")
 	command.Flags().Lookup(own.BackgroundFlag).Hidden = true
 	return command
@@ -135,12 +144,7 @@ func addServeFlags(flags *pflag.FlagSet, config *server.Config, logging *logOpti
 		"keep the prompts of projects that agree for this long, such as 30d; without it, any that were kept are erased")
 	flags.Var((*spanFlag)(&config.Audit), "audit",
 		"record who is delivered which revision, and keep that for this long, such as 90d")
-	flags.StringVar(&config.Embeddings.URL, "embeddings-url", "",
-		"also match by meaning, through this OpenAI-compatible endpoint; its key is $SKILLGRAPH_EMBEDDINGS_KEY")
-	flags.StringVar(&config.Embeddings.Model, "embeddings-model", "", "the endpoint's name for the model")
-	flags.StringVar(&config.Embeddings.QueryPrefix, "embeddings-query-prefix", "", "what the model wants before a task")
-	flags.StringVar(&config.Embeddings.DocumentPrefix, "embeddings-document-prefix", "",
-		"what the model wants before a skill")
+	addModelFlags(flags, &config.Embeddings)
 	flags.StringVar(&config.PublicURL, "public-url", "",
 		"where people reach this server, for links, the install script and the return from single sign-on")
 	flags.StringVar(&config.Dist, "dist", "",

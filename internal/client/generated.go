@@ -1186,7 +1186,7 @@ func (v *Examined) __premarshalJSON() (*__premarshalExamined, error) {
 type Explanation struct {
 	// What matches are ordered by.
 	Score float64 `json:"score"`
-	// 1, or less when the task is nearer to the skill's notFor than to its description.
+	// 1, or less when the task is nearer to the skill's notFor than to its description, or forbids what the skill is named after.
 	NotForFactor float64 `json:"notForFactor"`
 	// The task's words and word pairs that the skill holds, highest score first.
 	Terms []ExplanationTermsTermScore `json:"terms"`
@@ -1233,9 +1233,9 @@ func (v *ExplanationExampleExampleScore) GetScore() float64 { return v.Score }
 //
 // What a skill earned by the embedding model.
 type ExplanationMeaningMeaningScore struct {
-	// The cosine of the task's vector and the skill's.
+	// The cosine of the task's vector and the skill's, which its examples may raise.
 	Similarity float64 `json:"similarity"`
-	// Its part of the match's score.
+	// Its part of the match's score. For a suggestion it is less, or negative, if the prompt is near to chatter.
 	Score float64 `json:"score"`
 }
 
@@ -5960,7 +5960,7 @@ func (v *StatusStatus) GetEmbeddings() *StatusStatusEmbeddingsEmbeddingStatus { 
 type StatusStatusEmbeddingsEmbeddingStatus struct {
 	// The model's name.
 	Model string `json:"model"`
-	// Whether the endpoint answers soon enough for a match.
+	// Whether the model, at an endpoint or in the server, answers soon enough for a match.
 	EndpointUp bool `json:"endpointUp"`
 	// How many of the skills that the caller can match have a vector.
 	Embedded int `json:"embedded"`
@@ -5968,7 +5968,7 @@ type StatusStatusEmbeddingsEmbeddingStatus struct {
 	Refused int `json:"refused"`
 	// How many skills the caller can match.
 	Total int `json:"total"`
-	// What is wrong with the endpoint; null if nothing is.
+	// What is wrong with the model; null if nothing is.
 	Problem *string `json:"problem"`
 }
 

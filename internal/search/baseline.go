@@ -1,6 +1,10 @@
 package search
 
-import "iter"
+import (
+	"iter"
+	"slices"
+	"sync"
+)
 
 // strangers are made-up skills on subjects far from one another, so that any task is unrelated to nearly all.
 var strangers = [...]stranger{
@@ -24,22 +28,56 @@ var strangers = [...]stranger{
 
 type stranger struct{ name, description string }
 
-func (s *stranger) Document() Document { return Document{Name: s.name, Description: s.description} }
-
 // Baseline learns what cosine a model gives to unrelated texts: near 0 for some models, and 0.75
 // for others. Fixed texts measure it, since a library may be tiny or all on one subject.
-// The zero value is ready to have its passages embedded.
-type Baseline struct{ cells [len(strangers)]cell }
+// It also holds the vectors of chatter. The zero value is ready to have its passages embedded.
+type Baseline struct {
+	cells       [len(strangers)]cell
+	makeChatter sync.Once
+	chatter     []cell
+}
+
+func (b *Baseline) chatterCells() []cell {
+	b.makeChatter.Do(func() { b.chatter = make([]cell, len(chatter())) })
+	return b.chatter
+}
 
 // Passages yields the texts that the baseline needs vectors for.
 func (b *Baseline) Passages() iter.Seq[Passage] {
 	return func(yield func(Passage) bool) {
-		for i := range strangers {
-			if !yield(Passage{cell: &b.cells[i], Item: &strangers[i]}) {
+		for i, s := range strangers {
+			document := Document{Name: s.name, Description: s.description}
+			if !yield(Passage{cell: &b.cells[i], fixed: document.Passage()}) {
+				return
+			}
+		}
+		for i, prompt := range chatter() {
+			if !yield(Passage{cell: &b.chatterCells()[i], fixed: prompt}) {
 				return
 			}
 		}
 	}
+}
+
+// chatterCosine is a task's mean cosine with the chatter that is nearest to it.
+// It is not ok until the model has seen all chatter.
+func (b *Baseline) chatterCosine(task *Vector) (mean float64, ok bool) {
+	var nearest [nearestChatter]float64 // in rising order
+	cells := b.chatterCells()
+	for i := range cells {
+		vector := cells[i].Load()
+		if vector == nil {
+			return 0, false
+		}
+		if cosine, _ := task.Cosine(vector); cosine > nearest[0] {
+			nearest[0] = cosine
+			slices.Sort(nearest[:])
+		}
+	}
+	for _, cosine := range nearest {
+		mean += cosine / nearestChatter
+	}
+	return mean, true
 }
 
 // Cosine is a task's mean cosine with unrelated texts. It is not ok until the

@@ -19,25 +19,31 @@ var (
 
 // DocumentOf returns the text by which a content is matched. Raise TermsFormat with any change to it.
 func DocumentOf(c *skill.Content) Document {
-	return Document{Name: c.Name, Description: matchDescription(c), Body: c.Body, NotFor: c.NotFor}
-}
-
-// matchDescription is the description with what the frontmatter says of when to use the skill.
-func matchDescription(c *skill.Content) string {
-	lines := []string{c.Description}
+	d := Document{Name: c.Name, Body: c.Body}
+	description, disclaimed := splitDescription(c.Description)
+	d.Description, d.NotFor = description, strings.TrimSpace(c.NotFor+"\n"+disclaimed)
 	frontmatter := c.Frontmatter.Object()
 	metadata, _ := frontmatter["metadata"].(map[string]any)
 	for _, object := range []map[string]any{frontmatter, metadata} {
-		for _, spelled := range slices.Sorted(maps.Keys(object)) {
-			switch key := strings.ReplaceAll(strings.ToLower(spelled), "-", "_"); {
-			case slices.Contains(useKeys, key):
-				lines = append(lines, textsIn(object[spelled])...)
-			case slices.Contains(globKeys, key):
-				lines = append(lines, extensions().FindAllString(strings.Join(textsIn(object[spelled]), " "), -1)...)
-			}
+		for _, key := range slices.Sorted(maps.Keys(object)) {
+			d.readKey(key, object[key])
 		}
 	}
-	return strings.Join(lines, "\n")
+	return d
+}
+
+// readKey adds what a key of the frontmatter says of when to use the skill.
+func (d *Document) readKey(key string, value any) {
+	switch key = strings.ReplaceAll(strings.ToLower(key), "-", "_"); {
+	case slices.Contains(useKeys, key):
+		use, disclaimed := splitDescription(strings.Join(textsIn(value), "\n"))
+		d.Description += "\n" + use
+		d.NotFor = strings.TrimSpace(d.NotFor + "\n" + disclaimed)
+	case slices.Contains(globKeys, key):
+		d.Description += "\n" + strings.Join(extensions().FindAllString(strings.Join(textsIn(value), " "), -1), "\n")
+	case key == "only_if_mentioned":
+		d.OnlyIfMentioned = strings.Join(textsIn(value), " ")
+	}
 }
 
 // textsIn returns a text, or those of a list or a map.

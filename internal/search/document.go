@@ -13,6 +13,8 @@ type Document struct {
 	Body        string
 	// NotFor describes requests that the document must not attract. It is never indexed.
 	NotFor string
+	// OnlyIfMentioned has words of which a typed prompt needs one to find the document. It is usually empty.
+	OnlyIfMentioned string
 	// Examples are tasks that it is known to answer.
 	Examples []string
 }
@@ -38,12 +40,14 @@ type taughtTerm struct {
 func (p *profile) read(t *tokenizer, doc *Document) {
 	p.occurrences = p.occurrences[:0]
 	var words [len(fields)]float64
-	doc.eachText(func(field int, text string) {
+	doc.eachText(func(field int, text string, indexed bool) {
 		t.scan(text, func(o occurrence) {
 			if o.term.kind() == stem {
 				words[field]++
 			}
-			p.occurrences = append(p.occurrences, uint64(o.term)<<8|uint64(field))
+			if indexed {
+				p.occurrences = append(p.occurrences, uint64(o.term)<<8|uint64(field))
+			}
 		})
 	})
 	for i, f := range fields {
@@ -92,22 +96,27 @@ func (p *profile) isSubject(t term, f frequencies) bool {
 	return f[nameField] > 0 || p.taught[t].examples > 1
 }
 
-// eachText calls yield with each piece of the indexed text and the field that it counts in.
-func (d *Document) eachText(yield func(field int, text string)) {
-	yield(nameField, d.Name)
-	yield(descriptionField, d.Description)
-	read, fenced := 0, false
+// eachText calls yield with each piece of the text and the field that it counts in.
+// A section on when not to use the document adds to its length, but is not indexed.
+func (d *Document) eachText(yield func(field int, text string, indexed bool)) {
+	yield(nameField, d.Name, true)
+	yield(descriptionField, d.Description, true)
+	read, fenced, disclaiming := 0, false, false
 	for line := range strings.Lines(d.Body) {
 		if strings.HasPrefix(strings.TrimSpace(line), "```") {
 			fenced = !fenced
 		}
+		isHeading := line[0] == '#' && !fenced
+		if isHeading {
+			disclaiming = disclaimerHeading().MatchString(line)
+		}
 		switch {
 		case read <= leadBytes:
-			yield(leadField, line)
-		case line[0] == '#' && !fenced:
-			yield(headingField, line)
+			yield(leadField, line, !disclaiming)
+		case isHeading:
+			yield(headingField, line, !disclaiming)
 		default:
-			yield(bodyField, line)
+			yield(bodyField, line, !disclaiming)
 		}
 		read += len(line)
 	}
@@ -154,8 +163,6 @@ func saturated(t term, frequency float64) float64 {
 // An exclusion holds the terms that decide whether a request is nearer to not_for than to the description.
 type exclusion struct {
 	wanted, unwanted []term
-	// vector is that of not_for.
-	vector cell
 }
 
 func termsOf(t *tokenizer, text string) []term {
@@ -166,8 +173,8 @@ func termsOf(t *tokenizer, text string) []term {
 }
 
 // factor is what a score is multiplied by: 1, or less the nearer the request is to not_for.
-// similarity is the cosine of the request and the document, or 0 without one.
-func (e *exclusion) factor(q *query, similarity float64) float64 {
+// similarity is the cosine of the request and the document, or 0 without one. vector is that of not_for.
+func (e *exclusion) factor(q *query, similarity float64, vector *cell) float64 {
 	if e == nil {
 		return 1
 	}
@@ -181,8 +188,8 @@ func (e *exclusion) factor(q *query, similarity float64) float64 {
 		}
 	}
 	factor := lowering(wanted, unwanted)
-	if excluded, ok := q.meaning.similarity(&e.vector); ok && similarity != 0 {
-		factor = min(factor, lowering(q.meaning.nearness(similarity), q.meaning.nearness(excluded)))
+	if excluded, ok := q.meaning.similarity(vector); ok && similarity != 0 {
+		factor = min(factor, lowering(q.meaning.nearness(similarity), q.meaning.nearness(excluded)-notForMargin))
 	}
 	return factor
 }

@@ -77,8 +77,12 @@ func (q *query) sketch() (s sketch, bounds [257]float32) {
 
 // nearest returns the place of the example that is most like a task, and what that earns. It earns 0 if none is near.
 func nearest(examples []example, q *query) (at int, earned float64) {
+	least := minLikeness
+	if q.typed {
+		least = minTypedLikeness
+	}
 	for i, e := range examples {
-		if score := nearExampleWorth * (e.likeness(q) - minLikeness) / (1 - minLikeness); score > earned {
+		if score := nearExampleWorth * (e.likeness(q) - least) / (1 - least); score > earned {
 			at, earned = i, score
 		}
 	}

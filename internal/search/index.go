@@ -88,7 +88,7 @@ func (x Index[T]) Replacing(a Addition[T]) Index[T] {
 	added := part[T]{segment: buildSegment([]Addition[T]{a})}
 	for _, p := range x.parts {
 		for _, slot := range p.slotsOf([]string{a.Name}) {
-			added.members[0].vector = p.members[slot].vector
+			added.members[0].vectors = p.members[slot].vectors
 		}
 	}
 	return Index[T]{append(x.without([]string{a.Name}), added)}

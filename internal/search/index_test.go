@@ -158,7 +158,7 @@ func TestTermsAreMadeAsTheirFormatSays(t *testing.T) {
 	terms := new(Analyzer).Analyze(&Document{
 		Name: "deploy-it", Description: "Deploys things.", NotFor: "Reviews", Body: body,
 	})
-	if got := fmt.Sprintf("%d %x", TermsFormat, sha256.Sum256(terms))[:18]; got != "2 0104e013362a453a" {
+	if got := fmt.Sprintf("%d %x", TermsFormat, sha256.Sum256(terms))[:18]; got != "3 c55a3b09327fabea" {
 		t.Errorf("terms changed, so stored ones are stale: raise TermsFormat, and then expect %q here", got)
 	}
 }

@@ -31,7 +31,7 @@ func (m toyModel) embed(text string) *Vector {
 
 func (m toyModel) fill(passages iter.Seq[Passage]) {
 	for passage := range passages {
-		passage.Store(m.embed(passage.Text()))
+		passage.Store(m.embed(strings.Join(passage.Texts(), " ")))
 	}
 }
 
@@ -117,4 +117,27 @@ func TestVectorsStayWithTheirDocumentsThroughEdits(t *testing.T) {
 	x = x.Edit([]string{"accounts"}, additions(&doc{Name: "accounts", Description: "Keep the books"}))
 	expect(t, x, model.ask("automobile"), "garage")
 	expect(t, x, model.ask("bill"))
+}
+
+func TestAPromptLosesByItsNearnessToChatter(t *testing.T) {
+	for _, model := range []toyModel{0, 0.75} {
+		x := garageAndAccounts()
+		model.fill(x.Passages())
+		q := model.ask("automobile")
+		q.Typed = true
+		checkExplanation(t, expect(t, x, q, "garage")[0])
+		for i := range nearestChatter {
+			q.Meaning.Baseline.chatterCells()[i].Store(model.embed("nice automobile"))
+		}
+		expect(t, x, q)
+	}
+}
+
+func TestAParaphraseOfAnExampleFindsItsDocument(t *testing.T) {
+	x := indexOf(&doc{Name: "accounts", Description: "Send an invoice", Examples: []string{"refund them"}})
+	toyModel(0).fill(x.Passages())
+	q := toyModel(0).ask("reimburse")
+	checkExplanation(t, expect(t, x, q, "accounts")[0])
+	q.Meaning.SkipExamples = true
+	expect(t, x, q)
 }

@@ -3,7 +3,6 @@ package search
 import (
 	"math"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -14,7 +13,8 @@ type queryTerm struct {
 	at int
 	// weight is what the term adds to the score of a document that is full of it.
 	weight float64
-	// impliedBy is what the task has, if the shorthand stands for the term. share is then below 1.
+	// impliedBy is what the task has, if the shorthand stands for the term.
+	// share is below 1 for such a term, and for one in a prohibition.
 	impliedBy *occurrence
 	share     float64
 }
@@ -32,6 +32,9 @@ type query struct {
 	// impacts gives the worth of each impact, up to maxImpact.
 	impacts *impactTable
 	meaning meaning
+	typed   bool
+	// forbidden has the stems that the task has only in a prohibition.
+	forbidden []term
 }
 
 // A workspace is the memory that ranking needs and its hits do not.
@@ -74,24 +77,38 @@ func (w *workspace) release() {
 	}
 }
 
-// read finds the task's distinct terms.
-func (w *workspace) read(task string) {
-	at := -1
-	w.tokenizer.scan(shortened(task), func(o occurrence) {
+// read finds a task's distinct terms. It returns the stems that the task has only in a prohibition.
+func (w *workspace) read(task string, typed bool) (forbidden []term) {
+	wanted, unwanted := splitRequest(task)
+	stems := w.add(wanted, 0, 1)
+	forbidden = slices.DeleteFunc(stemsOf(w.tokenizer, unwanted), func(t term) bool {
+		_, asked := w.places[t]
+		return asked || filler()[t]
+	})
+	if !typed && stems > 0 {
+		stems = w.add(unwanted, stems, forbiddenShare)
+	}
+	w.shortness = min(shortSteps, max(0, shortSteps*(longStems-stems)/(longStems-shortStems)))
+	if w.shortness > 0 {
+		w.imply()
+	}
+	return forbidden
+}
+
+// add reads a text that comes after some stems, and returns how many there are now.
+func (w *workspace) add(text string, stems int, share float64) int {
+	w.tokenizer.scan(text, func(o occurrence) {
 		if o.term.kind() == stem {
-			at++
+			stems++
 		}
 		if place, ok := w.places[o.term]; ok {
 			w.terms[place].repeats++
 			return
 		}
 		w.places[o.term] = len(w.terms)
-		w.terms = append(w.terms, queryTerm{occurrence: o, repeats: 1, at: at, share: 1})
+		w.terms = append(w.terms, queryTerm{occurrence: o, repeats: 1, at: stems - 1, share: share})
 	})
-	w.shortness = min(shortSteps, max(0, shortSteps*(longStems-at-1)/(longStems-shortStems)))
-	if w.shortness > 0 {
-		w.imply()
-	}
+	return stems
 }
 
 // imply adds the terms that the task's shorthand stands for.
@@ -100,7 +117,7 @@ func (w *workspace) imply() {
 		for _, meant := range implied()[typed.term] {
 			if _, ok := w.places[meant.term]; !ok {
 				w.places[meant.term] = len(w.terms)
-				share := between(0, meant.share, w.shortness)
+				share := between(0, typed.share*meant.share, w.shortness)
 				w.terms = append(w.terms, queryTerm{
 					occurrence: meant.occurrence, repeats: 1, at: typed.at, impliedBy: new(typed.occurrence),
 					share: share,
@@ -156,19 +173,11 @@ func (x Index[T]) findSpans(w *workspace, term int) (holders, named int) {
 	return holders, named
 }
 
-// shortened cuts a long task to its start and its end, where people put the request around what they paste.
-func shortened(task string) string {
-	if len(task) <= maxTaskBytes {
-		return task
-	}
-	return strings.ToValidUTF8(task[:maxTaskBytes/2]+"\n"+task[len(task)-maxTaskBytes/2+1:], "")
-}
-
 // weigh finds the postings of the workspace's terms,
 // and gives them weights that make scores comparable across tasks and libraries.
 func (x Index[T]) weigh(w *workspace, typed bool) *query {
 	x.findPostings(w)
-	q := &query{impacts: &impactTables()[w.shortness], stems: make([]queryStem, 0, len(w.terms)/2)}
+	q := &query{typed: typed, impacts: &impactTables()[w.shortness], stems: make([]queryStem, 0, len(w.terms)/2)}
 	size := float64(x.Len()) + between(unseenDocuments, shortUnseen, w.shortness)
 	rarest := idf(0, size)
 	var total float64
@@ -178,19 +187,19 @@ func (x Index[T]) weigh(w *workspace, typed bool) *query {
 		k := &kinds[t.term.kind()]
 		t.weight = t.share * k.weight * math.Exp(k.rarityPower*math.Log(idf(holders, size)/rarest)) * topicality(named,
 			holders) * t.emphasis()
-		if w.shortness > 0 && filler()[t.term] {
-			t.weight *= between(1, fillerShare, w.shortness)
+		if w.shortness > 0 {
+			t.weight *= between(1, t.shortShare(typed, x.Len()), w.shortness)
 		}
 		if t.term.kind() == stem && t.impliedBy == nil {
 			total += t.weight
 			q.stems = append(q.stems, queryStem{t.term, t.weight})
 		}
 	}
-	gain, padding := searchGain, 0.0
-	if typed { // in a large library even a subject's words are common, and weigh less
-		gain, padding = typedGain, typedPadding*math.Sqrt(shortUnseen/(shortUnseen+float64(x.Len())))
+	discount := math.Pow(total, -taskLengthPower)
+	scale := between(discount, searchGain*discount, w.shortness)
+	if typed {
+		scale = between(discount, typedScale(total, x.Len()), w.shortness)
 	}
-	scale := between(1, gain, w.shortness) * math.Pow(total+between(0, padding, w.shortness), -taskLengthPower)
 	for i := range w.terms {
 		w.terms[i].weight *= scale
 	}
@@ -200,6 +209,29 @@ func (x Index[T]) weigh(w *workspace, typed bool) *query {
 	q.terms = slices.Clone(w.terms)
 	return q
 }
+
+// shortShare is how much of its weight a term keeps in a short task.
+func (t *queryTerm) shortShare(typed bool, documents int) float64 {
+	switch {
+	case !typed && filler()[t.term]:
+		return fillerShare
+	case !typed || t.term.kind() == pair:
+		return 1
+	case filler()[t.term] || len(t.first) == 1 || t.first[0] <= '9':
+		return typedFillerShare
+	case everyday()[t.term]:
+		return 1 - (1-everydayShare)*smallness(documents)
+	}
+	return 1
+}
+
+// typedScale is for a short typed prompt of some total weight.
+func typedScale(total float64, documents int) float64 {
+	return typedGain * math.Pow(max(1, total/typedWeight), -typedLengthPower) * math.Pow(smallness(documents), crowdPower)
+}
+
+// smallness falls from 1 towards 0 as a library grows.
+func smallness(documents int) float64 { return shortUnseen / (shortUnseen + float64(documents)) }
 
 func idf(holders int, size float64) float64 {
 	return math.Log((size + 1) / (float64(holders) + 0.5))

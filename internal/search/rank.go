@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -32,6 +33,8 @@ type Hit[T Item] struct {
 	embedded   bool
 	examples   []example
 	query      *query
+	// part and slot are the item's place in the index that ranked it.
+	part, slot int
 }
 
 // Rank returns the hits for q, best first, with ties in order of name.
@@ -41,19 +44,25 @@ func (x Index[T]) Rank(q Query) []Hit[T] {
 	}
 	w := workspaces.Get().(*workspace)
 	defer w.release()
-	w.read(q.Task)
+	forbidden := w.read(q.Task, q.Typed)
 	if q.TypedFloor {
 		q.Floor = between(typedFloor, shortTypedFloor, w.shortness)
 	}
 	best := ranking[T]{query: x.weigh(w, q.Typed), limit: q.Limit, bar: minScore(q.Floor)}
+	best.query.forbidden = forbidden
 	x.scoreWords(best.query, w)
-	best.query.meaning = x.weighMeaning(q.Meaning, w)
+	best.query.meaning = x.weighMeaning(q.Meaning, w, q.Typed)
 	for i := range x.parts {
-		best.consider(&x.parts[i], &w.scores[i])
+		best.consider(&x.parts[i], i, &w.scores[i])
 	}
 	for i := range best.hits {
-		best.hits[i].Confidence = confidence(best.hits[i].score)
+		hit := &best.hits[i]
+		hit.Confidence = confidence(hit.score)
+		if q.Typed && hit.Confidence > loneConfidence && w.restsOnOneEverydayWord(hit.query, hit.part, hit.slot) {
+			hit.Confidence = loneConfidence
+		}
 	}
+	slices.SortStableFunc(best.hits, func(a, b Hit[T]) int { return cmp.Compare(b.Confidence, a.Confidence) })
 	return slices.DeleteFunc(best.hits, func(h Hit[T]) bool { return h.Confidence < q.Floor })
 }
 
@@ -122,11 +131,11 @@ type ranking[T Item] struct {
 }
 
 // consider offers the members of a part, given what their words scored.
-func (r *ranking[T]) consider(p *part[T], scores *[maxSegment]float32) {
+func (r *ranking[T]) consider(p *part[T], place int, scores *[maxSegment]float32) {
 	meaning := &r.query.meaning
 	for slot := 0; ; slot++ {
-		// Meaning adds at most its weight, which spares most vectors a comparison.
-		slot += firstReaching(scores[slot:len(p.members)], r.bar-meaning.weight)
+		// Meaning adds at most its weight and its offset, which spares most vectors a comparison.
+		slot += firstReaching(scores[slot:len(p.members)], r.bar-max(0, meaning.weight+meaning.offset))
 		if slot == len(p.members) {
 			return
 		} else if !p.has(slot) {
@@ -134,13 +143,16 @@ func (r *ranking[T]) consider(p *part[T], scores *[maxSegment]float32) {
 		}
 		m := &p.members[slot]
 		words := scores[slot]
-		similarity, embedded := meaning.similarity(m.vector)
+		similarity, embedded := m.similarity(meaning)
 		share, earned := meaning.shares(similarity, embedded)
 		if score := share*float64(words) + earned; score >= r.bar {
-			factor := m.exclusion.factor(r.query, similarity)
+			if r.query.typed && !m.isMentioned(r.query) {
+				continue
+			}
+			factor := m.exclusion.factor(r.query, similarity, &m.vectors[NotFor]) * r.query.prohibitionFactor(m.name)
 			r.offer(Hit[T]{
 				Item: m.item, name: m.name, score: score * factor, notFor: factor, similarity: similarity,
-				embedded: embedded, examples: m.examples, query: r.query,
+				embedded: embedded, examples: m.examples, query: r.query, part: place, slot: slot,
 			})
 		}
 	}

@@ -17,7 +17,10 @@ type member[T Item] struct {
 	group     string
 	exclusion *exclusion
 	examples  []example
-	vector    *cell
+	// required has the stems of OnlyIfMentioned.
+	required []term
+	// vectors has a cell for each facet.
+	vectors *[Examples + 1]cell
 	// coverage is how much of the document its passage holds, in percent.
 	coverage int
 }
@@ -56,7 +59,7 @@ func buildSegment[T Item](additions []Addition[T]) *segment[T] {
 		terms := a.Terms.decode()
 		members[slot] = member[T]{
 			item: a.Item, name: a.Name, group: a.Group, exclusion: terms.exclusion(), examples: terms.examples(),
-			vector: new(cell), coverage: int(terms.Coverage),
+			required: termsIn(terms.required), vectors: new([Examples + 1]cell), coverage: int(terms.Coverage),
 		}
 		entries = appendEntries(entries, terms.named, entry(0).movedTo(slot))
 		entries = appendEntries(entries, terms.others, notInName.movedTo(slot))

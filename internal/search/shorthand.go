@@ -6,20 +6,20 @@ import (
 	"sync"
 )
 
-// shorthand gives, for what developers type, the words that skills are written in.
+// shorthand gives, for what people type, the words that skills are written in. It holds only what is true
+// in any library: abbreviations, file types, and a few plain synonyms. The rest is for a skill's examples.
 const shorthand = `
 	pr, prs, mr, merge request: pull request
 	pull request: pr
-	cr, critique, sanity check: review
-	nit, nits, reviewer, pr comments, review comments: feedback
 	repo: repository
-	ship, land: merge release
-	rollout, prod: deploy production
+	prod: production
+	rollout: deploy
 	rollback: revert
 	changelog: release notes
 	gha: github actions
 	ci: pipeline
 	k8s, kubectl, pod: kubernetes
+	kubernetes: k8s
 	dockerfile: docker
 	tf: terraform
 	infra: infrastructure
@@ -31,41 +31,22 @@ const shorthand = `
 	deps: dependencies
 	config: configuration
 	env: environment
-	perf, slow, sluggish, latency: performance
+	perf, slow, latency: performance
 	a11y: accessibility
 	i18n, l10n: translation localization
-	llm: model
 	ml: machine learning
-	crash, broken, broke, flaky, segfault, hang, traceback: bug debug
-	stack trace, exception, panic, leak, regression, deadlock: bug debug
-	error, fail, timeout, typeerror, race: failure debug
-	bug, troubleshoot, diagnose, investigate, root cause: debug
-	debug: bug
-	tdd, failing test, tests first, red green: test driven
-	e2e, smoke test: browser test playwright
-	chrome, firefox, safari, screenshot: browser
-	verify, confirm, prove, double check: verification
-	ui, ux, css, tailwind, landing page, homepage, website, site: frontend design
-	redesign, restyle, ugly, prettier, bland: design style
-	font: typography
-	palette, colour: color
-	flyer, banner, artwork, illustration, logo: poster art
+	bug, crash, segfault, traceback, stack trace, troubleshoot, root cause: debug
+	tdd: test driven
+	ui: interface
+	colour: color
 	pic, picture, photo, png, jpg, jpeg: image
-	chart, plot: visualization
 	flowchart: diagram
-	doc, docs, readme, writeup: documentation
-	rfc, adr, prd, design doc: spec proposal
+	doc, docs, readme: documentation
 	spec: specification
-	idea, spitball: brainstorm
-	roadmap, task list, breakdown: plan
-	postmortem, outage: incident report
-	memo, announcement, newsletter, standup: communication
-	ticket: issue
-	concurrently, simultaneously: parallel
-	subagent: agent
-	slide, deck, ppt, powerpoint, keynote, presentation: pptx slides
+	outage: incident
+	slide, deck, ppt, powerpoint, presentation: pptx slides
 	pptx: presentation
-	excel, sheet, spreadsheet, workbook, xls, csv, tsv: xlsx spreadsheet
+	excel, spreadsheet, workbook, xls, csv, tsv: xlsx spreadsheet
 	xlsx: spreadsheet
 	word doc, word document, word file, ms word: docx
 	docx: document

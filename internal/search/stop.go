@@ -40,14 +40,16 @@ const fillerWords = `
 	well whats wont work wrong yeah yep yet`
 
 // filler holds their stems and their forms.
-var filler = sync.OnceValue(func() map[term]bool {
+var filler = sync.OnceValue(func() map[term]bool { return termSet(fillerWords) })
+
+func termSet(words string) map[term]bool {
 	terms := map[term]bool{}
-	for word := range strings.FieldsSeq(fillerWords) {
+	for word := range strings.FieldsSeq(words) {
 		analyzed := analyze(word)
 		terms[analyzed.stem], terms[analyzed.form] = true, true
 	}
 	return terms
-})
+}
 
 // stopCharacters are Chinese pronouns and particles. Dropping them also marks where words end.
 const stopCharacters = "的了我你您他她它们們这這那是在和与與或把被请請帮幫吗嗎呢吧啊个個给給"

@@ -7,22 +7,22 @@ import (
 
 // TermsFormat names how Terms are made. Raise it with any change to tokenizing,
 // to the weights of fields or to the encoding, so that stored ones are made again.
-const TermsFormat = 2
+const TermsFormat = 3
 
 // Terms is all that an index needs of a document. It depends on the document alone, so it can be stored.
 //
-// It is a header, and then five lists of records: the terms of its subject, those of the name
-// and the description, those of not_for, the stems of each example, and the other terms.
+// It is a header, and then six lists of records: the terms of its subject, those of the name and the description,
+// those of not_for, the stems of each example, those that a prompt must mention, and the other terms.
 type Terms []byte
 
 type termsHeader struct {
 	Coverage, HasNotFor     uint32
 	Named, Wanted, Unwanted uint32
-	Taught                  uint32
+	Taught, Required        uint32
 }
 
 const (
-	headerBytes = 6 * 4
+	headerBytes = 7 * 4
 	// A record is term<<8 | impact. That of an example has the example's number instead of an impact.
 	recordBytes = 6
 )
@@ -69,6 +69,10 @@ func (a *Analyzer) Analyze(doc *Document) Terms {
 			header.Taught++
 		}
 	}
+	for _, t := range stemsOf(a.tokenizer, doc.OnlyIfMentioned) {
+		first = appendRecord(first, t, 0)
+		header.Required++
+	}
 	encoded, _ := binary.Append(nil, binary.LittleEndian, header) // its size is fixed
 	return slices.Concat(encoded, first, others)
 }
@@ -84,7 +88,7 @@ func readRecord(record []byte) (_ term, impact uint8) {
 // decodedTerms is Terms with its lists told apart.
 type decodedTerms struct {
 	termsHeader
-	named, wanted, unwanted, taught, others []byte
+	named, wanted, unwanted, taught, required, others []byte
 }
 
 func (t Terms) decode() (d decodedTerms) {
@@ -99,6 +103,7 @@ func (t Terms) decode() (d decodedTerms) {
 	d.wanted = take(d.Wanted)
 	d.unwanted = take(d.Unwanted)
 	d.taught = take(d.Taught)
+	d.required = take(d.Required)
 	return d
 }
 
@@ -106,14 +111,15 @@ func (d *decodedTerms) exclusion() *exclusion {
 	if d.HasNotFor == 0 {
 		return nil
 	}
-	list := func(records []byte) (terms []term) {
-		for record := range slices.Chunk(records, recordBytes) {
-			t, _ := readRecord(record)
-			terms = append(terms, t)
-		}
-		return terms
+	return &exclusion{wanted: termsIn(d.wanted), unwanted: termsIn(d.unwanted)}
+}
+
+func termsIn(records []byte) (terms []term) {
+	for record := range slices.Chunk(records, recordBytes) {
+		t, _ := readRecord(record)
+		terms = append(terms, t)
 	}
-	return &exclusion{wanted: list(d.wanted), unwanted: list(d.unwanted)}
+	return terms
 }
 
 func (d *decodedTerms) examples() (all []example) {

@@ -65,6 +65,14 @@ const (
 	// A request nearer to not_for keeps maxNotForFactor of its score if barely so,
 	// and minNotForFactor if only not_for fits.
 	minNotForFactor, maxNotForFactor = 0.1, 0.6
+	// By meaning it must be nearer by notForMargin, since a short task is nearer to any short text than to a long one.
+	notForMargin = 0.15
+	// A document that is named after what the task forbids keeps forbiddenFactor of its score.
+	forbiddenFactor = 0.4
+	// In a search, what is forbidden still hints at the subject, so its words keep forbiddenShare of their weight.
+	forbiddenShare = 0.5
+	// If one everyday word earns more than loneShare of a typed prompt's score, its confidence is at most loneConfidence.
+	loneShare, loneConfidence = 0.7, 0.49
 
 	// passageBytes is how much of a document is embedded: about what a small model reads.
 	passageBytes = 1000
@@ -92,14 +100,29 @@ const (
 	// shortSharpness raises impacts to a power,
 	// so that a word in a name or a description outweighs some that a long body holds by chance.
 	shortSharpness = 1.7
-	// typedPadding is added to the weight of a typed prompt,
-	// or one vague word of chatter would score as if it said everything.
-	// A search has none: its word or two are meant as a subject.
-	typedPadding = 3
 	// A gain puts the result on the scale of longer tasks.
-	searchGain, typedGain = 1.4, 1.58
+	searchGain, typedGain = 1.4, 1.35
+	// A typed prompt is discounted only for its weight above typedWeight, or one vague word of chatter would score
+	// as if it said everything. A search always is: its word or two are meant as a subject.
+	typedWeight, typedLengthPower = 3, 0.8
+	// crowdPower lowers a typed prompt's scores in a large library, where chatter meets more documents by chance.
+	crowdPower = 0.15
+	// These are the weights, in a typed prompt, of an everyday word, and of filler or a number.
+	// A small library cannot show that "list" is common and "fuzz" is not.
+	everydayShare, typedFillerShare = 0.42, 0.2
 	// impliedShare is the weight of a word that the shorthand implies, and fillerShare that of filler.
 	impliedShare, fillerShare = 1, 0.3
+)
+
+// Meaning, for a typed prompt.
+const (
+	// typedWordsShare is how much the words count beside nearness.
+	typedWordsShare = 0.6
+	// Every score moves by chatterWorth times how far the prompt's nearness to chatter lies below usualChatter,
+	// which is about that of a real task. That nearness is the mean for the nearestChatter nearest prompts.
+	chatterWorth, usualChatter, nearestChatter = 0.8, 0.2, 3
+	// crowdCost is what a score loses in an endless library, where some document is near to anything.
+	crowdCost = 0.15
 )
 
 // Examples.
@@ -111,4 +134,8 @@ const (
 	dilutionPower = 0.3
 	// An example earns nearExampleWorth as its likeness to the task rises from minLikeness to 1.
 	nearExampleWorth, minLikeness = 0.6, 0.45
+	// examplesPull is how far a cosine moves towards that with the mean of the examples, if that is higher.
+	examplesPull = 0.6
+	// minTypedLikeness is higher, since chatter often shares its one word with some short example.
+	minTypedLikeness = 0.8
 )

@@ -85,9 +85,9 @@ func (f factory) addRegistry(r *registry.Registry) {
 	}
 	f.gauge("embeddings_endpoint_up", "1 if the embeddings endpoint answers soon enough for a match.",
 		func() int64 { return oneIf(r.Health().Embeddings.EndpointUp) })
-	f.gauge("embeddings_done", "Matchable skills in the commons that have a vector.",
+	f.gauge("embeddings_done", "Matchable skills that anyone may see and that have their vectors.",
 		func() int64 { return int64(r.Health().Embeddings.Embedded) })
-	f.gauge("embeddings_wanted", "Matchable skills in the commons.",
+	f.gauge("embeddings_wanted", "Matchable skills that anyone may see.",
 		func() int64 { return int64(r.Health().Embeddings.Total) })
 }
 

@@ -56,7 +56,7 @@ type Config struct {
 	LimitLocalUser bool
 	MaxConnections int
 	Quota          int64
-	// Embeddings is unused without a URL and a model.
+	// Embeddings is unused without a model.
 	Embeddings embed.Options
 	// PublicURL is where people reach the server, for links that are sent elsewhere.
 	PublicURL string

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"flag"
 	"iter"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/skillgraph/skillgraph/internal/search"
@@ -16,8 +18,8 @@ import (
 
 var (
 	embeddingsURL = flag.String("embeddings-url", "",
-		"an OpenAI-compatible embeddings endpoint, to measure matching by meaning")
-	embeddingsModel = flag.String("embeddings-model", "", "the model's name")
+		"an OpenAI-compatible embeddings endpoint; without it, the model runs in this process")
+	embeddingsModel = flag.String("embeddings-model", "", "the model's name or folder")
 	queryPrefix     = flag.String("embeddings-query-prefix", "", "what the model wants before a task")
 	documentPrefix  = flag.String("embeddings-document-prefix", "", "what the model wants before a skill")
 )
@@ -59,13 +61,16 @@ type embeddings struct {
 }
 
 func newEmbeddings(b *testing.B) *embeddings {
-	if *embeddingsURL == "" {
-		b.Skip("this needs a model: pass -embeddings-url URL -embeddings-model NAME")
+	if *embeddingsModel == "" {
+		b.Skip("this needs a model: pass -embeddings-model all-MiniLM-L6-v2")
 	}
 	client, err := embed.New(embed.Options{
 		URL: *embeddingsURL, Model: *embeddingsModel, Key: os.Getenv("SKILLGRAPH_EMBEDDINGS_KEY"),
-		QueryPrefix: *queryPrefix, DocumentPrefix: *documentPrefix,
+		QueryPrefix: *queryPrefix, DocumentPrefix: *documentPrefix, Downloads: *dataFolder,
 	})
+	if err == nil {
+		err = client.Prepare(b.Context(), func(int, int64) {})
+	}
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -77,31 +82,37 @@ func newEmbeddings(b *testing.B) *embeddings {
 
 func (m *embeddings) fill(b *testing.B, passages iter.Seq[search.Passage]) {
 	for passage := range passages {
-		text := passage.Text()
+		text := strings.Join(passage.Texts(), "\x00")
 		if m.documents[text] == nil {
-			vectors, err := m.client.Documents(b.Context(), []string{text})
+			vectors, err := m.client.Documents(b.Context(), passage.Texts())
 			if err != nil {
 				b.Fatal(err)
 			}
-			m.documents[text] = search.NewVector("", vectors[0])
+			m.documents[text] = search.NewVector("", search.MeanVector(vectors))
 		}
 		passage.Store(m.documents[text])
 	}
 }
 
-// requests reads a set, and embeds its queries.
+// requests reads a set, and adds its queries to tasks.
 func (m *embeddings) requests(b *testing.B, set string) []request {
 	asked := requests(b, set)
-	for _, r := range asked {
-		if m.tasks[r.Query] == nil {
-			values, err := m.client.Query(b.Context(), r.Query)
-			if err != nil {
-				b.Fatal(err)
-			}
-			m.tasks[r.Query] = &search.Meaning{Task: search.NewVector("", values), Baseline: &m.baseline}
-		}
+	if m.tasks[asked[0].Query] == nil {
+		maps.Copy(m.tasks, m.meanings(b, asked, false))
 	}
 	return asked
+}
+
+func (m *embeddings) meanings(b *testing.B, asked []request, typed bool) map[string]*search.Meaning {
+	meanings := map[string]*search.Meaning{}
+	for _, r := range asked {
+		values, err := m.client.Query(b.Context(), cmp.Or(search.Request(r.Query), r.Query), typed)
+		if err != nil {
+			b.Fatal(err)
+		}
+		meanings[r.Query] = &search.Meaning{Task: search.NewVector("", values), Baseline: &m.baseline}
+	}
+	return meanings
 }
 
 // byCosine ranks by vectors alone, which the server never does. It has no floor.
@@ -113,7 +124,7 @@ func (m *embeddings) byCosine(snapshot *catalog.Snapshot) ranker {
 	}
 	var all []candidate
 	for passage := range snapshot.Passages() {
-		if !passage.NotFor {
+		if passage.Facet == search.Whole {
 			all = append(all, candidate{name: passage.Item.Document().Name, vector: passage.Load()})
 		}
 	}

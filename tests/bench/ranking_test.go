@@ -25,12 +25,14 @@ var labelledSets = []struct{ requests, library string }{
 // A ranker returns the names of the best skills for a task whose confidence reaches a floor.
 type ranker func(task string, first int, floor float64) []string
 
-func snapshotOf(contents []skill.Content) *catalog.Snapshot {
+func snapshotOf(contents []skill.Content) *catalog.Snapshot { return taughtSnapshot(contents, nil) }
+
+func taughtSnapshot(contents []skill.Content, examples map[string][]string) *catalog.Snapshot {
 	delta := skill.Delta{Whole: true}
 	for i, content := range contents {
-		delta.Skills = append(delta.Skills, skill.Skill{
-			Revision: skill.Revision{Content: content, ContentID: content.Identify()}, ID: fmt.Sprint(i),
-		})
+		s := skill.Skill{Revision: skill.Revision{Content: content, ContentID: content.Identify()}, ID: fmt.Sprint(i)}
+		s.Examples = examples[content.Name]
+		delta.Skills = append(delta.Skills, s)
 	}
 	return catalog.Empty().Advance(delta)
 }

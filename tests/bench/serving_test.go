@@ -3,6 +3,7 @@ package bench
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -142,6 +143,50 @@ func BenchmarkHook(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(hook, "ms")
 			b.ReportMetric(ratio, "x-version")
+		})
+	}
+}
+
+// BenchmarkHookMeaning runs the hook at the same prompts against a server with the model, and one without.
+func BenchmarkHookMeaning(b *testing.B) {
+	if *embeddingsModel == "" || *embeddingsURL != "" {
+		b.Skip("this needs a model: pass -embeddings-model all-MiniLM-L6-v2")
+	}
+	dir, _ := writeFolders(b, library(b, "platform-library"), 1)
+	plain := rig.Spawn(b, storetest.SQLite(b))
+	withModel := rig.Spawn(b, storetest.SQLite(b), "--embeddings-model", *embeddingsModel)
+	for _, s := range []*rig.Process{plain, withModel} {
+		runProgram(b, b.TempDir(), "", "import", dir, "--force", "--url", s.URL)
+	}
+	rig.Eventually(b, "the skills to be embedded", func() bool {
+		var status struct {
+			Data struct {
+				Status struct{ Embeddings struct{ Embedded, Total int } }
+			}
+		}
+		answer := withModel.Send("POST", "/graphql", rig.Request(`{ status { embeddings { embedded total } } }`, nil))
+		e := &status.Data.Status.Embeddings
+		return json.Unmarshal([]byte(answer.Body), &status) == nil && e.Total > 0 && e.Embedded == e.Total
+	})
+	for name, prompts := range map[string][]request{"typed": typedPrompts(b, "platform"), "long": requests(b, "tasks")} {
+		b.Run(name, func(b *testing.B) {
+			hook := func(s *rig.Process) func() float64 {
+				home, n := b.TempDir(), 0
+				b.Cleanup(func() { rig.AwaitPrefetch(b, home) })
+				return func() float64 {
+					n++
+					input, _ := json.Marshal(map[string]string{
+						"hook_event_name": "UserPromptSubmit", "session_id": "s",
+						"prompt": fmt.Sprint(prompts[n%len(prompts)].Query, " ", n), // no answer comes from a cache
+					})
+					return milliseconds(func() { runProgram(b, home, string(input), "hook", "claude-code", "--url", s.URL) })
+				}
+			}
+			with, without, ratio := alternate(200, hook(withModel), hook(plain))
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(with, "ms")
+			b.ReportMetric(without, "ms-without")
+			b.ReportMetric(ratio, "times-as-long")
 		})
 	}
 }

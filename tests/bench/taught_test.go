@@ -1,26 +1,19 @@
 package bench
 
 import (
-	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
-	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // taughtRanker ranks with the examples of the skills that are chosen.
 func taughtRanker(contents []skill.Content, examples map[string][]string, chosen func(name string) bool) ranker {
-	delta := skill.Delta{Whole: true}
-	for i, content := range contents {
-		s := skill.Skill{Revision: skill.Revision{Content: content, ContentID: content.Identify()}, ID: fmt.Sprint(i)}
-		if chosen(content.Name) {
-			s.Examples = examples[content.Name]
-		}
-		delta.Skills = append(delta.Skills, s)
-	}
-	return rankerOf(catalog.Empty().Advance(delta), nil)
+	examples = maps.Clone(examples)
+	maps.DeleteFunc(examples, func(name string, _ []string) bool { return !chosen(name) })
+	return rankerOf(taughtSnapshot(contents, examples), nil)
 }
 
 // BenchmarkRankingTaught asks each request once, while its skill has up to five of its other requests as examples.

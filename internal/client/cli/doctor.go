@@ -91,7 +91,7 @@ func checkServer(ctx context.Context, project client.Project, c *client.Client) 
 		checks = append(checks, check{"audit", true, describeAudit(&r.Status)})
 	}
 	if e := r.Status.Embeddings; e != nil {
-		checks = append(checks, checkEmbeddings(e))
+		checks = append(checks, checkEmbeddings(awaitModel(ctx, c, e)))
 	}
 	return checks, true
 }
@@ -129,13 +129,28 @@ func checkWebsockets(ctx context.Context, c *client.Client) check {
 	return check{"websockets", true, "changes are pushed"}
 }
 
+// awaitModel gives a server that has just started, perhaps for this command, a moment to load its model.
+func awaitModel(
+	ctx context.Context, c *client.Client, e *client.StatusStatusEmbeddingsEmbeddingStatus,
+) *client.StatusStatusEmbeddingsEmbeddingStatus {
+	for !e.EndpointUp && e.Problem == nil {
+		time.Sleep(200 * time.Millisecond)
+		r, err := client.Status(ctx, c) // which fails once the check's time is up
+		if err != nil || r.Status.Embeddings == nil {
+			break
+		}
+		e = r.Status.Embeddings
+	}
+	return e
+}
+
 func checkEmbeddings(e *client.StatusStatusEmbeddingsEmbeddingStatus) check {
 	message := fmt.Sprintf("%s has embedded %d of %s", e.Model, e.Embedded, count(e.Total, "skill"))
 	switch {
 	case e.Problem != nil:
 		message += "; " + *e.Problem
 	case !e.EndpointUp:
-		message += "; its endpoint has not answered since the server started or a match last failed; the server's log has more"
+		message += "; it has not answered since the server started or a match last failed; the server's log has more"
 	case e.Refused > 0:
 		message += fmt.Sprintf(
 			"; its endpoint refused %d, which are found by their words, and are sent again from time to time",

@@ -191,7 +191,7 @@ func explanation(e *client.Explanation) string {
 	}
 	detail := ""
 	if e.NotForFactor < 1 {
-		detail = fmt.Sprintf("the sum times %.2f, because the task is near the skill's not_for", e.NotForFactor)
+		detail = fmt.Sprintf("the sum times %.2f, because the task is near the skill's not_for or forbids it", e.NotForFactor)
 	}
 	line(e.Score, "(score)", detail)
 	return text.String()

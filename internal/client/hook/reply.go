@@ -14,6 +14,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/client/harness"
 	"github.com/skillgraph/skillgraph/internal/client/native"
 	"github.com/skillgraph/skillgraph/internal/lazy"
+	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -194,6 +195,9 @@ func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
 	}
 	c := r.Client
 	isCommand := slashToken().MatchString(prompt)
+	if !isCommand {
+		prompt = search.WithoutHostText(prompt) // before a cut can part a tag from its end
+	}
 	response, err := client.CheckPrompt(ctx, c, c.Scope(), excerpt(prompt), isCommand,
 		string(r.Audience), c.Project().Floor, use)
 	if err != nil {

@@ -17,7 +17,7 @@ const (
 	Database
 	// Writing is for preparing a write, waiting for the lock, and committing.
 	Writing
-	// Model is for asking the embeddings endpoint.
+	// Model is for embedding a task.
 	Model
 	// Receiving is for reading a large message from a websocket.
 	Receiving

@@ -47,6 +47,9 @@ func (rk Ranking) Match(options MatchOptions) []Match {
 	index := rk.view.index()
 	if e := options.LeaveOut; e != nil && e == rk.view.withSlug(e.slug) && e == rk.view.Newest(e.ID) {
 		index = untaught(index, e, skill.OneLine(options.Task))
+		if m := query.Meaning; m != nil {
+			query.Meaning = &search.Meaning{Task: m.Task, Baseline: m.Baseline, SkipExamples: true}
+		}
 	}
 	if options.Filter != (skill.Filter{}) {
 		return rk.matchFiltered(index, query, &options.Filter)
@@ -81,19 +84,29 @@ func (rk Ranking) offers(hits []Match) []Match {
 	return matches
 }
 
-// Embedded counts the skills that the view can match, those of them that have a vector,
+// Embedded counts the skills that the viewer can match in any scope, those of them that have all their vectors,
 // and those that the model refused.
 func (rk Ranking) Embedded() (embedded, refused, total int) {
-	for passage := range rk.view.index().Passages() {
+	counted := false // a skill's other passages follow its whole one
+	for passage := range rk.view.snapshot.Passages() {
+		if e, ok := passage.Item.(*Entry); !ok || !rk.view.Sees(e.Location) {
+			continue
+		}
 		switch vector := passage.Load(); {
-		case passage.NotFor || vector == nil:
-		case vector.Usable():
-			embedded++
-		default:
-			refused++
+		case passage.Facet == search.Whole:
+			total++
+			counted = vector.Usable()
+			if counted {
+				embedded++
+			} else if vector != nil {
+				refused++
+			}
+		case vector == nil && counted:
+			counted = false
+			embedded--
 		}
 	}
-	return embedded, refused, rk.view.index().Len()
+	return embedded, refused, total
 }
 
 // Passages yields the texts to embed of every skill that anyone can match, private ones included.

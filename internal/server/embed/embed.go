@@ -1,20 +1,11 @@
-// Package embed turns text into vectors through an OpenAI-compatible embeddings endpoint.
-//
-// No error holds the key, a text or the endpoint's own words, which may quote either.
+// Package embed turns text into vectors, through an OpenAI-compatible endpoint or with a model in this process.
 package embed
 
 import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
-	"fmt"
-	"net/http"
-	"net/netip"
-	"net/url"
-	"slices"
 	"strings"
-	"unicode"
 )
 
 const (
@@ -24,104 +15,88 @@ const (
 	// MaxTextBytes is about 250 tokens of prose: what the smallest common models
 	// read, and half of what llama.cpp accepts by default.
 	MaxTextBytes = 1000
-	// minTextBytes fits every model, so a text that is refused at this length is refused for another reason.
-	minTextBytes = 125
-	// PingText is what Ping sends.
+	// PingText is what Ping embeds.
 	PingText = "ping"
 )
 
-// Options names an endpoint and a model.
+// Options names a model, and perhaps its endpoint.
 type Options struct {
 	// URL is the server's address, its API root (ending in /v1) or the full path.
-	URL   string
-	Model string
+	// Without it, the model runs in this process.
+	URL string `json:"url,omitempty"`
+	// Model is the endpoint's name for it. Without a URL it is all-MiniLM-L6-v2 or a folder.
+	Model string `json:"model"`
 	// Key is sent as a bearer token, if set.
-	Key string
+	Key string `json:"-"`
 	// The prefixes are put before tasks and documents exactly as given, for models that were trained with them.
-	QueryPrefix, DocumentPrefix string
+	QueryPrefix    string `json:"queryPrefix,omitempty"`
+	DocumentPrefix string `json:"documentPrefix,omitempty"`
+	// Downloads is the folder that holds a folder for each downloaded model.
+	Downloads string `json:"-"`
+}
+
+// Progress hears of each tenth of a download.
+type Progress func(percent int, totalBytes int64)
+
+// A Source makes vectors.
+type Source interface {
+	// Prepare downloads and loads the model if that is still to do. One goroutine at a time may call it.
+	Prepare(ctx context.Context, progress Progress) error
+	// Ping returns the vector of PingText as a document. It shows that the model answers, and which model it is.
+	Ping(ctx context.Context) ([]float32, error)
+	// Query returns the vector of a task, or of a long one's start and end.
+	// With typed, a person is waiting at their prompt.
+	Query(ctx context.Context, task string, typed bool) ([]float32, error)
+	// Documents returns a vector for the start of each text, in order.
+	// It is nil for a text that the model refuses while it accepts others.
+	Documents(ctx context.Context, texts []string) ([][]float32, error)
+	// Close drops idle connections. The source stays usable.
+	Close()
 }
 
 // Client calls one model. It is safe for concurrent use.
 type Client struct {
+	Source
 	options Options
-	http    *http.Client
 }
 
-// New checks the options. It does not call the endpoint, which may start later.
+// New checks the options. It neither calls an endpoint, which may start later, nor reads a model.
 func New(options Options) (*Client, error) {
 	options.Model = strings.TrimSpace(options.Model)
-	options.Key = strings.TrimSpace(options.Key)
-	address, err := endpoint(options.URL, options.Key)
-	switch {
-	case err != nil:
-		return nil, err
-	case options.Model == "":
-		return nil, errors.New("an embeddings URL needs the name of a model too")
-	case strings.ContainsFunc(options.Key, unicode.IsControl):
-		return nil, errors.New("the embeddings key holds a line break or another control character")
-	}
-	options.URL = address.String()
-	const idleConnections = 32 // concurrent matches should not each pay for a handshake
-	transport := &http.Transport{MaxIdleConnsPerHost: idleConnections, IdleConnTimeout: requestTimeout}
-	if !isThisMachine(address.Hostname()) {
-		transport.Proxy = http.ProxyFromEnvironment
-	}
-	return &Client{options: options, http: &http.Client{
-		Transport: transport,
-		// The text and the key go only where the operator said.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}, nil
-}
-
-// endpoint completes a URL as it was typed. A key never crosses the network over plain HTTP.
-func endpoint(typed, key string) (*url.URL, error) {
-	typed = strings.TrimSpace(typed)
-	hasScheme := strings.Contains(typed, "://")
-	if !hasScheme {
-		typed = "http://" + typed
-	}
-	u, err := url.Parse(typed)
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, errors.New("the embeddings URL must look like http://localhost:11434 or https://host/v1")
-	}
-	hasSecret := key != "" || u.User != nil || u.RawQuery != "" // some endpoints take their key in the query
-	if hasSecret && u.Scheme == "http" && !isThisMachine(u.Hostname()) {
-		if hasScheme {
-			return nil, errors.New("the embeddings URL would send a key, a password or a query to another machine " +
-				"unencrypted; use https://, or a tunnel to localhost, or leave those out")
+	if options.URL != "" {
+		source, err := newRemote(options)
+		if err != nil {
+			return nil, err
 		}
-		u.Scheme = "https"
+		return &Client{source, options}, nil
 	}
-	u.Path = strings.TrimRight(u.Path, "/")
-	switch {
-	case u.Path == "", u.Path == "/api/embed", u.Path == "/api/embeddings": // Ollama's own paths speak another format
-		u.Path = "/v1/embeddings"
-	case !strings.HasSuffix(u.Path, "/embeddings"):
-		u.Path += "/embeddings"
+	source, err := newLocal(options)
+	if err != nil {
+		return nil, err
 	}
-	return u, nil
-}
-
-func isThisMachine(host string) bool {
-	if address, err := netip.ParseAddr(host); err == nil {
-		return address.IsLoopback() || address.IsUnspecified()
-	}
-	return strings.EqualFold(host, "localhost")
+	options.Model = source.name()
+	return &Client{source, options}, nil
 }
 
 // Model is the model's name.
 func (c *Client) Model() string { return c.options.Model }
 
-// Close drops idle connections. The client stays usable.
-func (c *Client) Close() { c.http.CloseIdleConnections() }
+// InProcess reports whether the model takes this server's own time.
+func (c *Client) InProcess() bool { return c.options.URL == "" }
 
-// ID names the vector of a document under this model and document prefix.
-func (c *Client) ID(document string) string {
-	return digest(c.options.Model, c.options.DocumentPrefix)[:16] + "-" + TextID(document)
+// ID names the vector of a document, or the mean one of several, under this model and document prefix.
+func (c *Client) ID(documents ...string) string {
+	return digest(c.options.Model, c.options.DocumentPrefix)[:16] + "-" + TextID(documents...)
 }
 
-// TextID is the part of a document's ID that is the same under every model.
-func TextID(document string) string { return digest(start(document, MaxTextBytes)) }
+// TextID is the part of an ID that is the same under every model.
+func TextID(documents ...string) string {
+	read := make([]string, len(documents))
+	for i, document := range documents {
+		read[i] = start(document, MaxTextBytes)
+	}
+	return digest(read...)
+}
 
 // SplitID returns the part of an ID that stands for the model, and the part that stands for the text.
 func SplitID(id string) (model, text string) {
@@ -132,74 +107,6 @@ func SplitID(id string) (model, text string) {
 func digest(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:16])
-}
-
-// Ping returns the vector of PingText as a document. It shows that the model answers, and which model it is.
-func (c *Client) Ping(ctx context.Context) ([]float32, error) {
-	return c.fit(ctx, c.options.DocumentPrefix, PingText, start)
-}
-
-// Query returns the vector of a task. Of a long one it sends the start and the end.
-func (c *Client) Query(ctx context.Context, task string) ([]float32, error) {
-	return c.fit(ctx, c.options.QueryPrefix, strings.TrimSpace(task), ends)
-}
-
-// Documents returns a vector for the start of each text, in order. It is nil
-// for a text that the endpoint refuses while it accepts others.
-func (c *Client) Documents(ctx context.Context, texts []string) ([][]float32, error) {
-	vectors := make([][]float32, 0, len(texts))
-	for batch := range slices.Chunk(texts, BatchSize) {
-		cut := make([]string, len(batch))
-		for i, text := range batch {
-			cut[i] = start(text, MaxTextBytes)
-		}
-		some, err := c.post(ctx, c.options.DocumentPrefix, cut...)
-		if errors.Is(err, ErrRefused) {
-			some, err = c.oneByOne(ctx, cut)
-		}
-		if err != nil {
-			return nil, err
-		}
-		vectors = append(vectors, some...)
-	}
-	return vectors, nil
-}
-
-// oneByOne finds which texts spoiled a batch. A status does not say whether the
-// fault is a text's or the server's, so a ping decides.
-func (c *Client) oneByOne(ctx context.Context, texts []string) ([][]float32, error) {
-	if _, err := c.Ping(ctx); err != nil {
-		return nil, err
-	}
-	vectors := make([][]float32, len(texts))
-	for i, text := range texts {
-		var err error
-		vectors[i], err = c.fit(ctx, c.options.DocumentPrefix, text, start)
-		if errors.Is(err, ErrRefused) {
-			_, err = c.Ping(ctx)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return vectors, nil
-}
-
-// fit halves a text until it is accepted. Limits are in tokens, which only the
-// server can count, and Ollama and llama.cpp may refuse rather than truncate.
-func (c *Client) fit(ctx context.Context, prefix, text string, cut func(string, int) string) ([]float32, error) {
-	if text == "" {
-		return nil, fmt.Errorf("%w: the text is empty", ErrRefused)
-	}
-	for size := min(len(text), MaxTextBytes); ; size /= 2 {
-		vectors, err := c.post(ctx, prefix, cut(text, size))
-		switch {
-		case err == nil:
-			return vectors[0], nil
-		case !errors.Is(err, ErrRefused) || size <= minTextBytes:
-			return nil, err
-		}
-	}
 }
 
 func start(text string, size int) string {

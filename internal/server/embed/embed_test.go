@@ -132,7 +132,7 @@ func TestALongTaskSendsItsStartAndEnd(t *testing.T) {
 		sent = input[0]
 		return http.StatusOK
 	}))
-	if _, err := client.Query(t.Context(), "first"+strings.Repeat("报", 5000)+"last"); err != nil {
+	if _, err := client.Query(t.Context(), "first"+strings.Repeat("报", 5000)+"last", false); err != nil {
 		t.Fatal(err)
 	}
 	if !strings.HasPrefix(sent, "q: first") || !strings.HasSuffix(sent, "last") || len(sent) > 3+MaxTextBytes ||
@@ -183,7 +183,7 @@ func TestAFailureSaysWhatToCheckAndQuotesNeitherKeyNorTask(t *testing.T) {
 				w.WriteHeader(status)
 				_ = r.Write(w)
 			})
-		_, err := client.Query(t.Context(), "my private task")
+		_, err := client.Query(t.Context(), "my private task", false)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), secret) ||
 			strings.Contains(err.Error(), "private") {
 			t.Errorf("status %d gave %v, want %q", status, err, want)

@@ -58,8 +58,11 @@ func (e *statusError) Is(target error) bool {
 	}, e.code)
 }
 
-// RetryAfter is how long the endpoint asked to be left alone when it failed with err; 0 if it did not say.
+// RetryAfter is how long to leave the model alone after it failed with err; 0 if nothing says.
 func RetryAfter(err error) time.Duration {
+	if e, ok := errors.AsType[*LoadError](err); ok {
+		return e.retryAfter
+	}
 	if e, ok := errors.AsType[*statusError](err); ok {
 		return e.retryAfter
 	}
@@ -78,7 +81,7 @@ func retryAfter(header string) time.Duration {
 }
 
 // post makes one request, and returns the texts' vectors in order.
-func (c *Client) post(ctx context.Context, prefix string, texts ...string) ([][]float32, error) {
+func (c *remote) post(ctx context.Context, prefix string, texts ...string) ([][]float32, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	request, err := c.newRequest(ctx, prefix, texts)
@@ -100,7 +103,7 @@ func (c *Client) post(ctx context.Context, prefix string, texts ...string) ([][]
 	return decode(answer, len(texts))
 }
 
-func (c *Client) newRequest(ctx context.Context, prefix string, texts []string) (*http.Request, error) {
+func (c *remote) newRequest(ctx context.Context, prefix string, texts []string) (*http.Request, error) {
 	input := make([]string, len(texts))
 	for i, text := range texts {
 		input[i] = prefix + text

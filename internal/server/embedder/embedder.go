@@ -25,7 +25,7 @@ func New(client *embed.Client, budget time.Duration, log *slog.Logger) *Model {
 // Newest returns the newest snapshot, and a channel that is closed when another replaces it.
 type Newest func() (now *catalog.Snapshot, replaced <-chan struct{})
 
-// Run watches the endpoint, and embeds the skills of each snapshot, until ctx ends.
+// Run watches the model, and embeds the skills of each snapshot, until ctx ends.
 func (m *Model) Run(ctx context.Context, db *store.Store, newest Newest) {
 	var watcher sync.WaitGroup
 	watcher.Go(func() { m.watch(ctx) })
@@ -34,8 +34,11 @@ func (m *Model) Run(ctx context.Context, db *store.Store, newest Newest) {
 	m.client.Close()
 }
 
-// Up reports whether the endpoint answers soon enough for a match.
+// InProcess reports whether a task's vector takes this server's own time.
+func (m *Model) InProcess() bool { return m.client.InProcess() }
+
+// Up reports whether the model answers soon enough for a match.
 func (m *Model) Up() bool { return m.up.Load() }
 
-// Problem says what is wrong with the endpoint; nil if nothing is.
+// Problem says what is wrong with the model; nil if nothing is.
 func (m *Model) Problem() *string { return cmp.Or(m.pingProblem.Load(), m.batchProblem.Load()) }

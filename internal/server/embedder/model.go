@@ -3,12 +3,14 @@ package embedder
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	"github.com/dustin/go-humanize"
 
 	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/server/embed"
@@ -38,16 +40,18 @@ type Model struct {
 	pings chan []float32
 }
 
-// MeaningOf returns nil when the task must be matched by words alone.
-func (m *Model) MeaningOf(ctx context.Context, task string) *search.Meaning {
+// MeaningOf returns nil when the task must be matched by words alone. typed says that it is a person's prompt.
+func (m *Model) MeaningOf(ctx context.Context, task string, typed bool) *search.Meaning {
+	task = search.Request(task)
 	if !m.up.Load() || strings.TrimSpace(task) == "" {
 		return nil
 	}
 	budget, cancel := context.WithTimeout(ctx, m.budget)
 	defer cancel()
-	values, err := m.client.Query(budget, task)
+	values, err := m.client.Query(budget, task, typed)
 	if err != nil {
-		if ctx.Err() == nil { // a caller who left says nothing about the endpoint
+		// A caller who left says nothing about the endpoint, nor does a busy moment about a model in this process.
+		if ctx.Err() == nil && !m.InProcess() {
 			m.trip(err)
 		}
 		return nil
@@ -90,9 +94,9 @@ func (m *Model) watch(ctx context.Context) {
 		m.up.Store(err == nil)
 		switch {
 		case err != nil && !logged:
-			m.log.Warn("matching by words alone until the embeddings endpoint answers", "error", err)
+			m.log.Warn("matching by words alone until the embedding model answers", "error", err)
 		case err == nil && logged:
-			m.log.Info("the embeddings endpoint is back")
+			m.log.Info("the embedding model is back")
 		}
 		logged = err != nil
 		if err == nil {
@@ -119,6 +123,9 @@ func (m *Model) ping(ctx context.Context) error {
 	case <-m.failures: // this ping settles it
 	default:
 	}
+	if err := m.client.Prepare(ctx, m.showDownload); err != nil {
+		return err
+	}
 	began := time.Now()
 	values, err := m.client.Ping(ctx)
 	if err != nil {
@@ -129,11 +136,17 @@ func (m *Model) ping(ctx context.Context) error {
 	default:
 	}
 	m.pings <- values
-	if time.Since(began) > m.budget {
+	if time.Since(began) > m.budget && !m.InProcess() {
 		return errors.New("the embeddings endpoint takes longer than " + m.budget.String() +
 			" to answer, which a match cannot wait; use a smaller model or a faster machine")
 	}
 	return nil
+}
+
+func (m *Model) showDownload(percent int, totalBytes int64) {
+	progress := fmt.Sprintf("%d%% of %s", percent, humanize.Bytes(uint64(totalBytes))) //nolint:gosec // a size
+	m.log.Info("downloading the embedding model", "model", m.client.Model(), "progress", progress)
+	m.pingProblem.Store(new("matching goes by words while the model is downloaded (" + progress + ")"))
 }
 
 func newPauses() *backoff.ExponentialBackOff {
@@ -145,6 +158,9 @@ func newPauses() *backoff.ExponentialBackOff {
 
 // problemOf words a failure for any reader of the status; nil for none.
 func problemOf(err error) *string {
+	if failure, ok := errors.AsType[*embed.LoadError](err); ok {
+		return &failure.Problem
+	}
 	switch known, ours := errors.AsType[*skill.Error](err); {
 	case err == nil:
 		return nil

@@ -136,7 +136,7 @@ func (w *worker) forgetRefusals(now *catalog.Snapshot) {
 func (w *worker) load(ctx context.Context, passages []search.Passage) (missing []search.Passage, err error) {
 	ids := make([]string, len(passages))
 	for i, passage := range passages {
-		ids[i] = w.client.ID(passage.Text())
+		ids[i] = w.client.ID(passage.Texts()...)
 	}
 	stored, err := w.store.Vectors(ctx, ids)
 	for i, passage := range passages {
@@ -156,19 +156,21 @@ func (w *worker) compute(ctx context.Context, passages []search.Passage) error {
 	if err != nil {
 		return err
 	}
-	texts := make([]string, len(passages))
+	texts := make([][]string, len(passages))
 	for i, passage := range passages {
-		texts[i] = passage.Text()
+		texts[i] = passage.Texts()
 	}
-	vectors, err := w.client.Documents(ctx, texts)
+	vectors, err := w.client.Documents(ctx, slices.Concat(texts...))
 	if err != nil {
 		w.askForPing(err)
 		return err
 	}
-	made := make([]*search.Vector, len(vectors))
+	made := make([]*search.Vector, len(passages))
 	accepted := map[string][]float32{}
-	for i, values := range vectors {
-		made[i] = search.NewVector(w.client.ID(texts[i]), values)
+	for i := range passages {
+		values := search.MeanVector(vectors[:len(texts[i])])
+		vectors = vectors[len(texts[i]):]
+		made[i] = search.NewVector(w.client.ID(texts[i]...), values)
 		if made[i].Usable() {
 			accepted[made[i].ID] = values
 		} else {

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"time"
 
 	"github.com/skillgraph/skillgraph/internal/server/budget"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
@@ -17,7 +18,10 @@ func (s *Session) Match(ctx context.Context, options catalog.MatchOptions) ([]ca
 	if model := s.registry.model; model != nil {
 		signal := uint32(usedMeaning)
 		_ = s.Meter.In(budget.Model, func() error { // a caller who asks too much at once gets words alone
-			options.Meaning = model.MeaningOf(ctx, options.Task)
+			if model.InProcess() {
+				defer s.Meter.ChargeSince(time.Now())
+			}
+			options.Meaning = model.MeaningOf(ctx, options.Task, options.Typed)
 			return nil
 		})
 		if options.Meaning == nil {

@@ -191,7 +191,8 @@ func (p *purge) findRemnants(contents []skill.ContentID, rules []skill.Rule) err
 	if err := p.remnants.noteLeaks(db); err != nil {
 		return err
 	}
-	passages := map[string]bool{}
+	// The examples' vector goes even if they stay, which costs only that a restart makes it again.
+	passages := map[string]bool{embed.TextID(p.skill.Examples...): true}
 	for _, id := range contents {
 		content, err := p.tx.Content(id)
 		if err != nil {

@@ -23,6 +23,12 @@ var commits = map[string]string{
 	"obra/superpowers":    "44c9b2d6e889982ac18c27d05a19fefe335194e1",
 	"openai/skills":       "f6b8344b4e519f964d8884d6f60b57991f3f4993",
 	"HowieHwong/MetaTool": "35e81bb7576826e980c80fed8f8c0a2b4a1e6fbb",
+
+	"coreyhaines31/marketingskills":     "c21a984a56da10fb6085e6334f6f60929220a4da",
+	"phuryn/pm-skills":                  "d384f0c9eb81fe74656a4f6da168587836939edb",
+	"wshobson/agents":                   "367cb6a4a182cf7e9b0a17c9429f7411ddd9cf35",
+	"anthropics/knowledge-work-plugins": "5267cf7bff3031921d4474b8e8f86ad02d2b8f6d",
+	"trailofbits/skills":                "293fb74c3151cceda32a85a545fe8acd67f8f5c6",
 }
 
 // A maker writes sets in a folder.

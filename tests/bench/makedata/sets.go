@@ -50,17 +50,48 @@ func (m maker) skills(sources ...string) (rows []skillRow, _ error) {
 	return rows, nil
 }
 
+// typedLibraries has the sources of the libraries for the prompts in testdata. A pattern may have one {a,b} list.
+var typedLibraries = map[string][]string{
+	"general":   {"anthropics/skills:skills/*", "obra/superpowers:skills/*"},
+	"other":     {"openai/skills:skills/.*/*"},
+	"marketing": {"coreyhaines31/marketingskills:skills/*"},
+	"product": {
+		"phuryn/pm-skills:pm-{execution,product-discovery,market-research,data-analytics,toolkit}/skills/*",
+	},
+	"platform": {
+		"wshobson/agents:plugins/{cicd-automation,cloud-infrastructure,kubernetes-operations,observability-monitoring," +
+			"data-engineering,incident-response,developer-essentials,payment-processing}/skills/*",
+	},
+	"office": {
+		"anthropics/knowledge-work-plugins:{customer-support,finance,human-resources,legal,operations}/skills/*",
+	},
+	// This is every plugin but building-secure-contracts and trailmark, which would make it too large.
+	"security": {"trailofbits/skills:plugins/{[^bt]*,burpsuite-*,testing-*}/skills/*"},
+}
+
 // typed writes the libraries of the prompts in testdata.
 func (m maker) typed() error {
-	typed, err := m.skills("anthropics/skills:skills/*", "obra/superpowers:skills/*")
-	if err != nil {
-		return err
+	for name, sources := range typedLibraries {
+		rows, err := m.skills(expanded(sources)...)
+		if err != nil {
+			return err
+		}
+		if err := write(m, name+"-library.jsonl.gz", rows); err != nil {
+			return err
+		}
 	}
-	other, err := m.skills("openai/skills:skills/.*/*")
-	if err != nil {
-		return err
+	return nil
+}
+
+func expanded(patterns []string) (all []string) {
+	for _, pattern := range patterns {
+		before, rest, _ := strings.Cut(pattern, "{")
+		list, after, _ := strings.Cut(rest, "}")
+		for item := range strings.SplitSeq(list, ",") {
+			all = append(all, before+item+after)
+		}
 	}
-	return errors.Join(write(m, "typed-library.jsonl.gz", typed), write(m, "other-library.jsonl.gz", other))
+	return all
 }
 
 // brief writes MetaTool's tools as one-sentence skills, its requests for them, and those that need none.
