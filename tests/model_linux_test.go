@@ -43,7 +43,7 @@ func TestOneStepTurnsOnMeaningForYourOwnRegistryAndOneTurnsItOff(t *testing.T) {
 		rig.Eventually(t, "the paraphrase to be suggested", func() bool { // a busy machine may answer by words
 			return strings.Contains(l.told("after", "UserPromptSubmit", "prompt", paraphrase), "may fit")
 		})
-		assertLacks(t, l.told("chatter", "UserPromptSubmit", "prompt", "fire away, thanks"), "may fit")
+		assertLacks(t, l.told("chatter", "UserPromptSubmit", "prompt", "great, carry on with that"), "may fit")
 
 		// A registry whose model is damaged downloads it again, and answers by words meanwhile.
 		l.must("serve", "--stop")
