@@ -1,21 +1,20 @@
 package bench
 
 import (
+	"database/sql"
+	"encoding/json"
 	"fmt"
-	"math/rand/v2"
-	"strconv"
 	"testing"
 	"time"
 
 	"github.com/skillgraph/skillgraph/internal/client"
-	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 
 // BenchmarkUsageReport asks for a year's whole report, as `skillgraph usage` does, of a million tallies.
-// They are spread evenly over 1,000 skills, 200 projects and 4 agents, and each skill has 20 people.
+// They are spread evenly over 1,000 skills, 199 projects and 4 agents, and each skill has 20 people.
 func BenchmarkUsageReport(b *testing.B) {
 	const skills, tallies, days = 1000, 1_000_000, 365
 	db := storetest.SQLite(b)
@@ -49,34 +48,31 @@ func BenchmarkUsageReport(b *testing.B) {
 	b.ReportMetric(percentile(wall, 50), "ms")
 }
 
-// storeTallies writes one day after another, up to today. Each tally has one fetch.
-func storeTallies(b *testing.B, db string, ids []string, total, days int) {
-	s, err := store.Open(b.Context(), db)
+// storeTallies writes tallies of the last days, each with one fetch. Through the store that takes minutes.
+func storeTallies(b *testing.B, location string, ids []string, total, days int) {
+	db, err := sql.Open("sqlite", location+"?_pragma=cache_size(-500000)")
 	if err != nil {
 		b.Fatal(err)
 	}
-	defer func() { _ = s.Close() }()
-	random := rand.New(rand.NewPCG(1, 2))
-	agents := []string{"claude-code", "codex", "cursor", "gemini-cli"}
-	today := skill.DayOf(time.Now())
-	for left := days; left > 0; left-- {
-		batch := skill.UsageBatch{Tallies: map[skill.TallyKey]skill.Counts{}, Visits: map[skill.Visit]skill.Day{}}
-		for len(batch.Tallies) < total/left {
-			project := strconv.Itoa(random.IntN(200))
-			key := skill.TallyKey{
-				Day: today - skill.Day(left-1), Skill: ids[random.IntN(len(ids))], Revision: 1,
-				Project: skill.ProjectID{Name: "project-" + project, Key: skill.HashOf(project).String()},
-				Agent:   agents[random.IntN(len(agents))],
-			}
-			batch.Tallies[key] = skill.Counts{Suggested: random.Int64N(20), Fetched: 1, Invoked: random.Int64N(3)}
-			if left <= 30 {
-				person := skill.HashOf(key.Skill, strconv.Itoa(random.IntN(20))).String()
-				batch.Visits[skill.Visit{Skill: key.Skill, Person: person}] = key.Day
-			}
-		}
-		total -= len(batch.Tallies)
-		if _, err := s.Write(b.Context(), "bench", func(tx *store.Tx) error { return tx.Usage.Add(&batch) }); err != nil {
+	defer func() { _ = db.Close() }()
+	list, _ := json.Marshal(ids) // of plain values
+	const skills = `CREATE TEMP TABLE ids (n integer PRIMARY KEY, id text);
+		INSERT INTO ids SELECT key, value FROM json_each($1)`
+	const tallies = `WITH RECURSIVE rows(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM rows WHERE n + 1 < $1)
+		INSERT INTO tallies (id, day, skill_id, revision, project, project_key, agent, suggested, fetched, invoked)
+		SELECT format('%032d', rows.n), $2 - rows.n * $3 / $1, ids.id, 1, 'project-' || (rows.n % 199),
+			format('%032x', rows.n % 199), 'agent-number-' || (rows.n % 1009 % 4), rows.n % 19, 1, rows.n % 3
+		FROM rows CROSS JOIN ids ON ids.n = rows.n % $4`
+	const visits = `INSERT INTO visits (id, skill_id, day)
+		SELECT ids.id || '/' || people.n, ids.id, $1 FROM ids, ids AS people WHERE people.n < 20`
+	db.SetMaxOpenConns(1) // which has the temporary table
+	run := func(statement string, args ...any) {
+		if _, err := db.ExecContext(b.Context(), statement, args...); err != nil {
 			b.Fatal(err)
 		}
 	}
+	today := int(skill.DayOf(time.Now()))
+	run(skills, string(list))
+	run(tallies, total, today, days, len(ids))
+	run(visits, today)
 }
