@@ -227,7 +227,8 @@ func (t *queryTerm) shortShare(typed bool, documents int) float64 {
 
 // typedScale is for a short typed prompt of some total weight.
 func typedScale(total float64, documents int) float64 {
-	return typedGain * math.Pow(max(1, total/typedWeight), -typedLengthPower) * math.Pow(smallness(documents), crowdPower)
+	discount := math.Pow(max(1, total/typedWeight), -typedLengthPower)
+	return typedGain * discount * math.Pow(smallness(documents), crowdPower)
 }
 
 // smallness falls from 1 towards 0 as a library grows.

@@ -71,7 +71,7 @@ const (
 	forbiddenFactor = 0.4
 	// In a search, what is forbidden still hints at the subject, so its words keep forbiddenShare of their weight.
 	forbiddenShare = 0.5
-	// If one everyday word earns more than loneShare of a typed prompt's score, its confidence is at most loneConfidence.
+	// If one everyday word earns more than loneShare of a prompt's score, its confidence is at most loneConfidence.
 	loneShare, loneConfidence = 0.7, 0.49
 
 	// passageBytes is how much of a document is embedded: about what a small model reads.

@@ -168,7 +168,8 @@ func BenchmarkHookMeaning(b *testing.B) {
 		e := &status.Data.Status.Embeddings
 		return json.Unmarshal([]byte(answer.Body), &status) == nil && e.Total > 0 && e.Embedded == e.Total
 	})
-	for name, prompts := range map[string][]request{"typed": typedPrompts(b, "platform"), "long": requests(b, "tasks")} {
+	sets := map[string][]request{"typed": typedPrompts(b, "platform"), "long": requests(b, "tasks")}
+	for name, prompts := range sets {
 		b.Run(name, func(b *testing.B) {
 			hook := func(s *rig.Process) func() float64 {
 				home, n := b.TempDir(), 0
@@ -179,7 +180,9 @@ func BenchmarkHookMeaning(b *testing.B) {
 						"hook_event_name": "UserPromptSubmit", "session_id": "s",
 						"prompt": fmt.Sprint(prompts[n%len(prompts)].Query, " ", n), // no answer comes from a cache
 					})
-					return milliseconds(func() { runProgram(b, home, string(input), "hook", "claude-code", "--url", s.URL) })
+					return milliseconds(func() {
+						runProgram(b, home, string(input), "hook", "claude-code", "--url", s.URL)
+					})
 				}
 			}
 			with, without, ratio := alternate(200, hook(withModel), hook(plain))

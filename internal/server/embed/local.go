@@ -144,7 +144,8 @@ func (l *local) Documents(ctx context.Context, texts []string) ([][]float32, err
 	vectors := make([][]float32, len(texts))
 	for i, text := range texts {
 		var err error
-		if vectors[i], err = l.encode(ctx, e, e.Tokens(l.options.DocumentPrefix+start(text, MaxTextBytes))); err != nil {
+		tokens := e.Tokens(l.options.DocumentPrefix + start(text, MaxTextBytes))
+		if vectors[i], err = l.encode(ctx, e, tokens); err != nil {
 			return nil, err
 		}
 	}
