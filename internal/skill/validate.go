@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// Limits on what is stored. docs/operations.md states them.
+// Limits on what is stored. docs/limits.md states them.
 const (
 	MaxDocumentBytes    = 1 << 20
 	MaxFrontmatterBytes = 64 << 10

@@ -33,7 +33,7 @@ const (
 	keyCompatibility = "compatibility"
 )
 
-// Keys under metadata that let an export be read back exactly. docs/authoring.md describes them.
+// Keys under metadata that let an export be read back exactly. docs/import.md describes them.
 const (
 	keyOriginalName        = "skillgraph_name"
 	keyOriginalDescription = "skillgraph_description"

@@ -1,7 +1,7 @@
 // Package budget shares a server among its callers. Each has one budget of requests,
 // work, memory and connections, which every surface draws on through a Meter.
 //
-// docs/operations.md states the limits.
+// docs/limits.md states the limits.
 package budget
 
 import (
