@@ -153,6 +153,8 @@ func TestNoAcknowledgedWriteIsLostUnderFaults(t *testing.T) {
 	}
 	team := &teamLedger{}
 	writers.Go(func() { team.write(writing, t, f.callers) })
+	recalls := &recallLedger{}
+	writers.Go(func() { recalls.write(writing, t, f.callers) })
 
 	random, kinds, injected := rand.New(rand.NewPCG(*faultSeed, 0)), []string{
 		"kill", "kill", "terminate", "fast", "immediate",
@@ -179,8 +181,8 @@ func TestNoAcknowledgedWriteIsLostUnderFaults(t *testing.T) {
 	for _, replica := range f.callers {
 		acknowledged.check(t, replica)
 	}
-	t.Logf("faults %v; %d writes acknowledged, %d refused or cut off; %s", injected, acknowledged.size(),
-		acknowledged.failed, team.check(t, f.callers))
+	t.Logf("faults %v; %d writes acknowledged, %d refused or cut off; %s; %s", injected, acknowledged.size(),
+		acknowledged.failed, team.check(t, f.callers), recalls.check(t, f.callers))
 }
 
 func TestAcknowledgedWritesSurviveAKillOnSQLite(t *testing.T) {

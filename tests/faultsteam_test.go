@@ -71,8 +71,11 @@ func (l *teamLedger) check(t *testing.T, servers []rig.Caller) string {
 			`query($id: ID!) { now: skill(id: $id) { body } pinned: skill(id: $id, scope: {pins: [{skill: $id, revision: 1}]}) { body } }`,
 			rig.Vars{"id": r.skill},
 		)
-		expect(t, reply, "data.pinned.body", "First.", "data.now.body",
-			map[bool]string{false: "First.", true: "Second.\n"}[state == "APPROVED"])
+		newest := "First."
+		if state == "APPROVED" {
+			newest = "Second.\n"
+		}
+		expect(t, reply, "data.pinned.body", "First.", "data.now.body", newest)
 	}
 	counted, _ := strconv.Atoi(servers[0].Must(`{ usage { total { fetched } } }`, nil).At("data.usage.total.fetched"))
 	if counted > l.usesSent {
