@@ -63,7 +63,8 @@ func TestTheGuideForOnePersonWorks(t *testing.T) {
 func TestTheGuidesForACompanyAndForTakingASkillBackWork(t *testing.T) {
 	if t.Parallel(); rig.Isolated(t) {
 		assertContains(t, followGuides(t, "company.md", "taking-back.md"), "+Our own last step.",
-			"Watch the error rate", "Step 1 drops the production database", "dev tk_", "Take a backup before step 1.")
+			"Watch the error rate", `Recalled revision 1 of "payments:deploy"`, "TOKEN dev 1",
+			"Take a backup before step 1.")
 	}
 }
 
@@ -84,6 +85,6 @@ func TestTheGuideToTheAPIWorks(t *testing.T) {
 
 func TestTheGuideToOperatingWorks(t *testing.T) {
 	if t.Parallel(); rig.Isolated(t) {
-		assertContains(t, followGuides(t, "operating.md"), "skillgraph_database_up 1", "leaver", "friday.db")
+		assertContains(t, followGuides(t, "operating.md"), "skillgraph_database_up 1", "Disabled leaver", "Recovered")
 	}
 }
