@@ -30,9 +30,15 @@ func TestAddTakesSomeSkillsAndPullKeepsToThem(t *testing.T) {
 	assertContains(t, r.must("list"), "Fire porcelain.")
 	assertLacks(t, r.must("list"), "wheel", "slip")
 
-	assertContains(t, r.must("add", r.url(), "wheel"), "Added 1 skill", "Already had 2 skills")
+	assertContains(t, r.must("add", r.url(), "wheel"), "Added 1 skill", "2 skills in pottery needed no update")
 	assertLacks(t, r.must("list"), "slip")
 	assertContains(t, r.must("add", r.url()), "Added 1 skill to the collection pottery: slip.")
+
+	r.must("remove", "wheel", "--yes")
+	r.must("archive", "slip")
+	assertContains(t, r.must("add", r.url()), "2 skills in pottery needed no update: glaze, kiln.")
+	r.must("add", r.url(), "wheel", "slip")
+	assertContains(t, r.must("list"), "wheel", "slip")
 
 	assertContains(t, r.exits(1, "remove", r.url()), "collection delete pottery --force")
 	r.must("collection", "delete", "pottery", "--force", "--yes")

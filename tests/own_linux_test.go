@@ -19,6 +19,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/own"
 	"github.com/skillgraph/skillgraph/internal/server"
+	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 
@@ -194,9 +195,12 @@ func TestNobodyIsSwitchedToAnotherRegistryInSilence(t *testing.T) {
 		installSame(t, registriesRunning(), nil)
 
 		l.must("add", l.url(), "--url", "local")
-		assertContains(t, l.must("list"), "this is your own registry, and not the registry that you used last")
-		rig.Start(t, server.Config{Addr: server.DefaultAddr, DB: team.DB})
-		assertContains(t, l.told("one", "SessionStart", "source", "startup"), "in place of your own registry")
+		assertContains(t, l.must("list"), "this is your own registry, and not the registry that you used last",
+			"pottery:kiln")
+		team = rig.Start(t, server.Config{Addr: server.DefaultAddr, DB: team.DB})
+		assertContains(t, l.told("one", "SessionStart", "source", "startup"), "in place of your own registry", "glaze")
+		team.User("ada", skill.Admin)
+		assertContains(t, l.exits(1, "list"), "`--url local` reaches your own registry")
 	})
 }
 

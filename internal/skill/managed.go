@@ -35,6 +35,9 @@ func (s *Sourced) Where() string {
 	if s == nil {
 		return ""
 	}
+	if s.Unpublished() {
+		return s.File() + " of its repository"
+	}
 	return cmp.Or(s.Link(), s.File()+" of "+s.URL)
 }
 

@@ -81,7 +81,10 @@ func prepareAddition(ctx context.Context, im *importer.Importer, existing []clie
 	name := cmp.Or(skill.Slug(im.Collection), im.CollectionFor(existing))
 	im.Collection = name
 	if at := slices.IndexFunc(existing, func(c client.Collection) bool { return c.Name == name }); at >= 0 {
-		return im.Choose(ctx, names, &existing[at])
+		if err := im.Choose(ctx, names, &existing[at]); err != nil {
+			return err
+		}
+		return bringBack(ctx, im.Client, name, names)
 	}
 	if err := im.Choose(ctx, names, nil); err != nil {
 		return err
@@ -92,6 +95,22 @@ func prepareAddition(ctx context.Context, im *importer.Importer, existing []clie
 	}
 	im.Collections = append(im.Collections, name)
 	return err
+}
+
+// bringBack restores those of some named skills that were deleted or archived, since an import leaves such a skill out.
+func bringBack(ctx context.Context, c *client.Client, collection string, names []string) error {
+	for _, name := range names {
+		history, err := readHistory(ctx, c, skill.RefIn(collection, name).String(), 1)
+		if err != nil {
+			continue // it is new, or the import will say what is wrong
+		}
+		if last := history.Revisions[0]; history.Deleted || strings.EqualFold(last.Action, string(skill.Archived)) {
+			if _, err := client.RestoreSkill(ctx, c, history.Id, last.Number); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // finish uses the collection and says what was added. A new one that got no skill is deleted again.

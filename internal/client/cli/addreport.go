@@ -22,14 +22,16 @@ func printAddition(ctx context.Context, a *app, im *importer.Importer, p *projec
 	}
 	names := map[string][]string{}
 	for _, r := range im.Results {
-		names[r.Outcome] = append(names[r.Outcome], r.Name)
+		if staysOut := r.Outcome == importer.Unchanged && r.Remedy != nil; !staysOut {
+			names[r.Outcome] = append(names[r.Outcome], r.Name)
+		}
 		if r.Message != nil {
 			a.notef("%-9s %s", strings.ToLower(r.Outcome), *r.Message)
 		}
 	}
 	for _, line := range [][2]string{
 		{importer.Created, "Added %s to the collection %s: %s."}, {importer.Updated, "Updated %s in %s: %s."},
-		{importer.Proposed, "Proposed %s for %s: %s."}, {importer.Unchanged, "Already had %s in %s: %s."},
+		{importer.Proposed, "Proposed %s for %s: %s."}, {importer.Unchanged, "%s in %s needed no update: %s."},
 	} {
 		if some := names[line[0]]; some != nil {
 			a.printf(line[1], count(len(some), "skill"), im.Collection, skill.ListNames(some, len(some)))

@@ -84,6 +84,10 @@ func Run(ctx context.Context, env Environment, args []string) int {
 			strings.Replace(err.Error(), context.Canceled.Error(), "interrupted", 1))
 	}
 	a.report(err)
+	isDisplaced := a.login.URL == registries.Default && a.machine().LastIdentity(registries.Local) != ""
+	if isDisplaced && client.HasCode(err, skill.Unauthenticated) {
+		a.notef("That is the server at %s. `--url local` reaches your own registry.", registries.DefaultURL)
+	}
 	return 1
 }
 

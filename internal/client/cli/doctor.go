@@ -26,6 +26,7 @@ type check struct {
 
 func newDoctorCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
+		SuggestFor: []string{"status", "check"},
 		Use: "doctor", Short: "Check the server, the token, the project and each install", Args: cobra.NoArgs,
 	}
 	return a.remote(command, runDoctor)

@@ -67,8 +67,8 @@ func (a *app) folderToEdit(global, here, starts bool) (string, error) {
 	case starts:
 		return project.Place(dir), nil
 	}
-	const format = "nothing is pinned here, since there is no %s in this folder or above it; " +
-		"`skillgraph pin` starts one, --global means your own, and `skillgraph pull` updates the skills that you added"
+	const format = "nothing is pinned here, since there is no %s in this folder or above it. " +
+		"To update the skills that you added, run `skillgraph pull`. To pin some, run `skillgraph pin`"
 	return "", skill.Errorf(skill.NotFound, format, project.LockName)
 }
 

@@ -29,7 +29,7 @@ func newRecallCommand(a *app) *cobra.Command {
 	flags.BoolVar(&opts.restore, "restore", false, "make the last good revision the newest; under review, propose that")
 	flags.BoolVar(&opts.lift, "lift", false, "end the skill's last recall, or that of --revision")
 	opts.review = addPropose(command)
-	addYes(command, &opts.yes)
+	command.Flags().BoolVarP(&opts.yes, "yes", "y", false, "at a terminal, do not ask first")
 	command.MarkFlagsOneRequired("reason", "lift")
 	command.MarkFlagsMutuallyExclusive("lift", "reason")
 	command.MarkFlagsMutuallyExclusive("lift", "restore")

@@ -18,10 +18,7 @@ func configDir() string { return filepath.Join(xdg.ConfigHome, "skillgraph") }
 
 // registryDir holds the person's choice among one registry's skills; empty if it is not known which registry that is.
 func (a *app) registryDir() string {
-	id := a.machine().LastIdentity(a.login.URL)
-	if id == "" && (a.login.URL == registries.Local || a.login.URL == registries.Default) {
-		id = a.machine().Own.LastServer().Registry
-	}
+	id := a.machine().ExpectedIdentity(a.login.URL)
 	if id == "" {
 		return ""
 	}

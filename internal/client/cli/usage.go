@@ -24,6 +24,7 @@ type usageOptions struct {
 func newUsageCommand(a *app) *cobra.Command {
 	opts := &usageOptions{since: sinceFlag{days: 30}}
 	command := &cobra.Command{
+		SuggestFor: []string{"audit", "stats"},
 		Use: "usage [SKILL]", Short: "Show which skills are used, unused or missing",
 		ValidArgsFunction: a.completeSkills,
 		Long: "Show how the skills that you see were used, in every project. The counts do not say by whom.\n" +

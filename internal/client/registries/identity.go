@@ -1,11 +1,14 @@
 package registries
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/client/safefile"
+	"github.com/skillgraph/skillgraph/internal/own"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -17,6 +20,32 @@ func (m Machine) identityPath(address string) string {
 func (m Machine) LastIdentity(address string) string {
 	data, _ := safefile.Read(m.identityPath(address))
 	return string(data)
+}
+
+// ExpectedIdentity is that of the registry that is about to answer at an address; empty if that is not known.
+func (m Machine) ExpectedIdentity(address string) string {
+	last, ownID := m.LastIdentity(address), m.LastIdentity(Local)
+	if last == "" && (address == Local || address == Default) {
+		last = m.Own.LastServer().Registry
+	}
+	if address != Default || ownID == "" {
+		return last
+	}
+	// A server may have come or gone at the default address since the last command.
+	ctx, cancel := context.WithTimeout(context.Background(), client.Patience(100*time.Millisecond))
+	defer cancel()
+	conn, err := dialDefaultAddress(ctx)
+	if own.IsRefused(err) {
+		return ownID
+	} else if err != nil {
+		return last
+	}
+	_ = conn.Close() // nothing was sent
+	running, _ := m.Own.Running()
+	if servesOwn := running && !m.Own.LastServer().Background; last == ownID && !servesOwn && isForUs(ctx) {
+		return ""
+	}
+	return last
 }
 
 // noteIdentity remembers which registry answered, and tells the person if that is another than before.
