@@ -33,29 +33,9 @@ func serveCommand() *cobra.Command {
 		Long: "Run the registry: the console at /, GraphQL at /graphql, GraphiQL at /graphiql and MCP at /mcp.\n" +
 			"Until a token is made, it serves only this machine, and on Linux only your account.\n" +
 			"On your own you do not need this: commands start your own registry in the background.",
-		Example: "  skillgraph serve\n  skillgraph serve --addr :7411 --db postgres://db/skillgraph --behind-proxy\n" +
-			"  skillgraph serve --own --embeddings-model all-MiniLM-L6-v2",
 		PreRunE: func(*cobra.Command, []string) error {
-			if config.Rate < 0 || config.MaxConnections < 1 || logging.format != "text" && logging.format != "json" {
-				return cli.UsageError(
-					errors.New(
-						"--rate-limit must be 0 or more, --max-connections 1 or more, and --log-format text or json",
-					),
-				)
-			}
-			if config.MaxStale <= 0 {
-				return cli.UsageError(errors.New("--max-stale must be more than 0, such as 5m"))
-			}
-			if config.SignInLifetime <= 0 {
-				return cli.UsageError(errors.New("--oidc-lifetime must be more than 0, such as 12h"))
-			}
-			if config.Audit < 0 {
-				return cli.UsageError(errors.New("--audit must be a time such as 90d"))
-			}
-			if config.KeepPrompts < 0 || config.KeepPrompts > 0 && config.NoUsage {
-				return cli.UsageError(
-					errors.New("--keep-prompts must be a time such as 30d, and does not go with --no-usage"),
-				)
+			if problem := problemWith(&config, logging); problem != "" {
+				return cli.UsageError(errors.New(problem))
 			}
 			return nil
 		},
@@ -90,6 +70,23 @@ func serveCommand() *cobra.Command {
 	command.Flags().BoolVar(&config.Background, own.BackgroundFlag, false, "run as your own registry")
 	command.Flags().Lookup(own.BackgroundFlag).Hidden = true
 	return command
+}
+
+// problemWith says what is wrong with the flags; empty if nothing is.
+func problemWith(config *server.Config, logging logOptions) string {
+	switch {
+	case config.Rate < 0 || config.MaxConnections < 1 || logging.format != "text" && logging.format != "json":
+		return "--rate-limit must be 0 or more, --max-connections 1 or more, and --log-format text or json"
+	case config.MaxStale <= 0:
+		return "--max-stale must be more than 0, such as 5m"
+	case config.SignInLifetime <= 0:
+		return "--oidc-lifetime must be more than 0, such as 12h"
+	case config.Audit < 0:
+		return "--audit must be a time such as 90d"
+	case config.KeepPrompts < 0 || config.KeepPrompts > 0 && config.NoUsage:
+		return "--keep-prompts must be a time such as 30d, and does not go with --no-usage"
+	}
+	return ""
 }
 
 func stopOwn(command *cobra.Command, home own.Home) error {

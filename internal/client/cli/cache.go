@@ -52,6 +52,8 @@ func newPrefetchCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "prefetch FILE", Short: "Put skills in the cache, for the hook", Hidden: true, Args: cobra.ExactArgs(1),
 	}
+	// It runs at a low priority, which a registry would inherit, and it may outlive a `serve --stop`.
+	command.PreRun = func(*cobra.Command, []string) { a.startsNothing = true }
 	return a.remote(command, runPrefetch)
 }
 

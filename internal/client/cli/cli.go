@@ -40,6 +40,8 @@ type app struct {
 	url, token string
 	// login is the one that the command connected with.
 	login registries.Login
+	// startsNothing keeps the command from starting the person's own registry.
+	startsNothing bool
 	// switched is set once another registry has answered than last time.
 	switched atomic.Pointer[string]
 	disk     cache.Disk

@@ -26,7 +26,7 @@ func statePath(name string) string { return filepath.Join(xdg.StateHome, "skillg
 // machine is what this machine has and knows of registries.
 func (a *app) machine() registries.Machine {
 	return registries.Machine{
-		Own: own.Default(a.release), StateDir: statePath(""),
+		Own: own.Default(a.release), StateDir: statePath(""), StartsNothing: a.startsNothing,
 		HasCache: func(c *client.Client) bool { return skilldir.Exists(filepath.Join(a.disk.Root, c.Account())) },
 		Switched: func(c *client.Client, notice string) {
 			cache.Cache{Client: c, Disk: a.disk}.Empty() // so that an outage never mixes the skills of two

@@ -23,11 +23,13 @@ const OwnName = "your own registry"
 // Machine is what a person's machine has and knows of registries.
 type Machine struct {
 	Own own.Home
+	// StartsNothing says to use the own registry only if it is running.
+	StartsNothing bool
 	// StateDir is where it remembers which registry answered at each address.
 	StateDir string
 	// HasCache reports whether skills were cached for a client's account.
 	HasCache func(*client.Client) bool
-	// Switched is told when another registry answers a client than the one that did last, with a sentence for the person.
+	// Switched is told, with a sentence for the person, when the registry that answers is not the one that did last.
 	Switched func(c *client.Client, notice string)
 }
 
@@ -138,7 +140,7 @@ func (d *dialer) dialOwn(ctx context.Context) (conn net.Conn, err error) {
 	if sandbox == "" && d.login.URL == Local && !hasLoopback(ctx) {
 		sandbox = "a sandbox"
 	}
-	if sandbox != "" {
+	if sandbox != "" || d.StartsNothing {
 		conn, err = d.Own.Dial(ctx)
 	} else {
 		// A process that has run for long may be the older binary, so only its first connection replaces a server.
