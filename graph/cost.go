@@ -53,7 +53,8 @@ var fieldCosts = byField(map[int][]string{
 		"Usage.days", "Usage.projects", "Usage.agents", "Usage.revisions", "Usage.unused",
 	},
 	rankingCost: {
-		"Query.recalls", "Query.skillMatch", "Query.suggestions", "Query.featuredSkills", "Query.turn", "Mutation.recordUse",
+		"Query.recalls", "Query.skillMatch", "Query.suggestions", "Query.featuredSkills", "Query.turn",
+		"Mutation.recordUse",
 	},
 	5 * databaseCost: {
 		"Query.skillUpstreamDiff", "Query.checkpoints",

@@ -4769,12 +4769,12 @@ enum SkillState {
   RECALLED
 }
 
-"Who runs a slash command. On a shared token, the earlier kind wins."
+"Who runs a slash command. If several commands have one name, the earlier kind wins."
 enum CommandKind { GOAL WORKFLOW SUBAGENT SKILL }
 
 "What a token's holder may do. Each role includes the ones before it."
 enum Role {
-  "Reads, and writes their own private layer."
+  "Reads skills, proposes changes, and writes their own private skills."
   READER
   "Writes the commons, tools, rules and schemas, and the collections that they maintain."
   EDITOR
@@ -4799,9 +4799,9 @@ enum Action {
   REQUIRED
   "Content was erased. It is in the change log, and makes no revision."
   PURGED
-  "A skill's examples changed. Likewise."
+  "A skill's examples changed. It is in the change log, and makes no revision."
   TAUGHT
-  "This and the rest happen only to proposals."
+  "Someone commented on a proposal. The values after this one also apply only to proposals."
   COMMENTED CHANGES_REQUESTED APPROVED REJECTED WITHDRAWN
 }
 
@@ -4831,7 +4831,10 @@ enum ProposeWhen {
   ALWAYS
 }
 
-"What approving a proposal does. TEACH changes only examples, and LIFT ends a recall. TOOL and SCHEMA change what a reviewed skill delivers beside its own content."
+"""
+What approving a proposal does. TEACH changes only examples, and LIFT ends a recall.
+TOOL and SCHEMA change what a reviewed skill delivers beside its own content.
+"""
 enum ProposalKind { CREATE CHANGE RETIRE TEACH LIFT TOOL SCHEMA }
 
 "What was done with a skill: a hook offered it, an agent got it, or a person ran its slash command."
@@ -4845,7 +4848,11 @@ enum FindingKind { LINT SCRIPT BINARY URL ALLOWED_TOOLS COMMAND CREDENTIAL HIDDE
 
 "COLLECTION:NAME finds a skill in any collection that the caller sees, whatever the scope. A plain name keeps to the scope."
 type Query {
-  "Exactly one selector, matched exactly. An unknown one is a NOT_FOUND error that quotes it. Only id finds an archived skill, or a proposal's."
+  """
+  One skill, by its exact id, name or slug. Give just one of the three.
+  For a name that a person or a model typed, use findSkill. An unknown skill is a NOT_FOUND error.
+  Only id finds an archived skill, or the skill of a proposal.
+  """
   skill(
     name: String
     id: ID
@@ -4854,7 +4861,10 @@ type Query {
     revision: Int
     scope: Scope
   ): Skill
-  "The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills."
+  """
+  One skill, by whatever a person or a model typed: its id, or its name, slug or folder in any case.
+  If you have the exact id or name, use skill. With archived, it looks only among archived skills.
+  """
   findSkill(
     ref: String!
     archived: Boolean = false
@@ -4863,7 +4873,8 @@ type Query {
     scope: Scope
   ): Skill
   """
-  Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+  The skills in the scope, sorted by the code points of their names. With a filter, even an empty one, they are sorted by how well
+  the name fits, and then without regard to case. For a short list to show a model, use featuredSkills.
   The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
   includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
   """
@@ -4873,7 +4884,11 @@ type Query {
   Null if more than 2,000 changes came since, or a backup was restored.
   """
   skillsChangedSince(mark: String!, scope: Scope): SkillListChange
-  "The skills that fit a task, best first. minConfidence: null applies the default floor, 0 applies none. first is at most 50."
+  """
+  The skills that fit a task, best first.
+  Use it for a deliberate search, and use suggestions for every prompt that a person types.
+  Matches below minConfidence are left out: null means the default, and 0 keeps all. first is at most 50.
+  """
   skillMatch(
     task: String!
     first: Int = 3
@@ -4884,13 +4899,26 @@ type Query {
     use: Use
     scope: Scope
   ): [SkillMatch!]!
-  "Up to three skills worth a line, for what a person typed to an agent. Its default floor is below skillMatch's. With use, they count as suggested."
+  """
+  Up to three skills to suggest for a prompt that a person typed.
+  It is tuned for short and casual text, and by default it lets weaker matches through than skillMatch does.
+  With use, they are counted as suggested.
+  """
   suggestions(prompt: String!, minConfidence: Float, use: Use, scope: Scope): [SkillMatch!]!
-  "The skills that a short list should describe: the scope's own, then the most used, then by name. first is at most 1,000."
+  """
+  The skills to describe when there is no room for all. The scope's own come first, then the most used, then the rest by name.
+  first is at most 1,000.
+  """
   featuredSkills(first: Int! = 50, scope: Scope): [Skill!]!
-  "How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one in any state. The scope only says what a plain name means."
+  """
+  How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one in any state.
+  The scope only says what a plain name means.
+  """
   usage(days: Int! = 30, collection: String, skill: String, scope: Scope): Usage!
-  "What relies on a skill in any state, by what was heard in the last 30 days. Ask it before archiving, deleting or moving one."
+  """
+  The skills and projects that rely on a skill, which may be retired. It knows of projects that were active in the last 30 days.
+  Ask it before archiving, deleting or moving one.
+  """
   skillImpact(skill: String!, scope: Scope): Impact!
   "Who was delivered a skill in any state, newest first. For admins. first is at most 1,000."
   skillAudit(
@@ -4901,25 +4929,40 @@ type Query {
     after: String
     scope: Scope
   ): Audit!
-  "A bundled file with its bytes. skill and revision are read as findSkill reads them."
+  """
+  One bundled file with its bytes. For several files use skillFiles, and for the files of several skills use bundledFiles.
+  skill and revision mean what they do in findSkill.
+  """
   skillFile(skill: String!, path: String!, revision: Int, scope: Scope): FileContent!
   "Several bundled files in one request: those at up to 512 paths, or all."
   skillFiles(skill: String!, paths: [String!], revision: Int, scope: Scope): [FileContent!]!
   "Bundled files of several skills in one request, in the order asked for: at most 4,096 files of 200 skills."
   bundledFiles(of: [FilesOfSkill!]!): [FileContent!]!
-  "The revisions, below the number before, of a live, archived or deleted skill. first is at most 50."
+  """
+  The revisions of a live, archived or deleted skill, newest first. For the next page, pass the last number as before.
+  first is at most 50.
+  """
   skillHistory(skill: String!, first: Int = 20, before: Int, scope: Scope): SkillHistory!
-  "A unified diff of two revisions. to defaults to the newest, and from to the one before to; 0 is the empty skill, and so is a purged one."
+  """
+  A unified diff of two revisions.
+  to defaults to the newest, and from to the one before to; 0 is the empty skill, and so is a purged one.
+  """
   skillDiff(skill: String!, from: Int, to: Int, scope: Scope): String!
-  "A unified diff, text files included, from what the last import read to the skill as it is. It is empty unless the skill was edited in the registry."
+  """
+  A unified diff, text files included, from what the last import read to the skill as it is.
+  It is empty unless the skill was edited in the registry.
+  """
   skillUpstreamDiff(skill: String!, scope: Scope): String!
-  "All that the caller may know of, whatever the scope, oldest first. A client uses them to drop its copies."
+  "Every recall that the caller may know of, whatever the scope, oldest first. A client uses them to drop its copies."
   recalls: [Recall!]!
   "Changes whenever recalls does, and is cheap to ask for at every turn. It is empty while there are none."
   recallsVersion: String!
-  "Those that the caller sees: the commons, and then the others by name."
+  "The collections that the caller can see. The commons comes first, and then the others by name."
   collections: [Collection!]!
-  "What importSkills would do with the same arguments. It fails as the import would, so that a client can ask before it reads anything."
+  """
+  What importSkills would do with the same arguments.
+  It fails as the import would, so that a client can ask before it reads anything.
+  """
   importRoute(layer: Layer! = COMMONS, collection: String, propose: Boolean! = false): Route!
   "What a collection remembers of its last imports. Without collection, those of all that the caller sees."
   checkpoints(collection: String): [Checkpoint!]!
@@ -4937,34 +4980,43 @@ type Query {
   schemas: [EntitySchema!]!
   "One entity schema."
   schema(name: String!): EntitySchema
-  "A composer's menu: the commands that the host passes, and the user-facing skills that keep their token."
+  """
+  The slash menu for a chat program.
+  It has the program's own commands, given as host, and the skills whose commands those do not take.
+  """
   slashCommands(host: [HostCommand!], scope: Scope): [SlashCommand!]!
-  "Prepares a chat message for the host's ordinary turn. With use, what it invokes or suggests is counted."
+  """
+  Prepares a chat message for the model. It runs the message's slash command, or finds the skills that fit it.
+  With use, what it invokes or suggests is counted.
+  """
   turn(message: String!, host: [HostCommand!], audience: Audience = CLI, use: Use, scope: Scope): Turn!
   "Who the server takes the caller for."
   viewer: Viewer!
   "How the server is doing."
   status: Status!
-  "What private skills take: every user's for an admin, and otherwise the caller's own."
+  "The space that the caller's private skills use. An admin gets this for every user."
   storage: Storage!
-  "The caller's own and those that they review, newest first. first is at most 200."
+  "The proposals that the caller made or may review, newest first. first is at most 200."
   proposals(states: [ProposalState!], collection: String, author: String, batch: ID, skill: ID, first: Int = 50, after: String): ProposalList!
-  "One that the caller made or may review."
+  "One proposal that the caller made or may review."
   proposal(id: ID!): Proposal
-  "Oldest first: everyone's for an admin, and otherwise the caller's own. A token is dropped 30 days after it ends."
+  "The caller's tokens, oldest first. An admin gets everyone's. A token is dropped 30 days after it ends."
   tokens(
     "The size of a page, at most 1,000. Without it, all come at once."
     first: Int
     "The id of the last token of the page before."
     after: ID
   ): [Token!]!
-  "Sorted by name. For admins."
+  "All users, sorted by name. For admins."
   users: [User!]!
-  "What needs another person once a user is disabled: up to 1,000 of each kind. For admins."
+  "What a user leaves behind when they are disabled, up to 1,000 of each kind. For admins."
   leftovers(user: String!): [Leftover!]!
-  "Oldest first. For admins."
+  "All webhooks, oldest first. For admins."
   webhooks: [Webhook!]!
-  "Who changed what, newest first, below the position before. For admins; others' private skills are left out."
+  """
+  Who changed what, newest first. For the next page, pass the last position as before. For admins.
+  Other people's private skills are left out.
+  """
   changes(first: Int = 100, before: Int): [Change!]!
 }
 
@@ -4975,9 +5027,12 @@ In a collection with review, changeSkill, teachSkill and importSkills make propo
 In a managed collection only its manager writes skills, without review. Others can still recall, teach and report.
 """
 type Mutation {
-  "A slug or slash token that a live skill of the layer has is a CONFLICT."
+  "Creates a skill. It is a CONFLICT if a live skill in the same collection has its slug or its slash command."
   createSkill(input: CreateSkillInput!): SkillPayload!
-  "An expectedRevision that is not the newest is a CONFLICT. An update that changes nothing makes no revision."
+  """
+  Changes some fields of a skill. To edit its SKILL.md as text, use changeSkill.
+  It is a CONFLICT if expectedRevision is not the newest. An update that changes nothing makes no revision.
+  """
   updateSkill(id: ID!, input: UpdateSkillInput!, expectedRevision: Int): SkillPayload!
   """
   Edits a skill's SKILL.md or files, as the command line, MCP and the console do. Prefer it to editSkill, proposeEdit and updateProposal.
@@ -4985,7 +5040,10 @@ type Mutation {
   has both sides of each in extensions.unmerged.
   """
   changeSkill(
-    "A skill, or a proposal of the caller's. A reviewer may give any proposal that is behind its skill: with no markdown and no files, it is brought up to date."
+    """
+    A skill, or a proposal of the caller's.
+    A reviewer may give any proposal that is behind its skill: with no markdown and no files, it is brought up to date.
+    """
     id: ID!
     "A whole SKILL.md. Without it, that stays, and so do the changes in the caller's open proposal for the skill."
     markdown: String
@@ -4999,7 +5057,7 @@ type Mutation {
     "Goes with a proposal."
     note: String
   ): ChangePayload!
-  "Replaces the skill's SKILL.md, and keeps its files. It never merges or proposes."
+  "Replaces the skill's SKILL.md, and keeps its files. It never merges or proposes, so prefer changeSkill."
   editSkill(id: ID!, markdown: String!, expectedRevision: Int): SkillPayload!
   "Takes the skill out of lists and matches, and frees its name."
   archiveSkill(id: ID!): SkillPayload!
@@ -5007,7 +5065,7 @@ type Mutation {
   pruneSkill(id: ID!): SkillPayload!
   "Puts a shared skill in another collection, with its id and its history. The caller must be able to write both."
   moveSkill(id: ID!, collection: String!): SkillPayload!
-  "Brings an archived skill back, unless its name or token has been taken."
+  "Brings an archived skill back, unless another skill has taken its name or its slash command."
   unarchiveSkill(id: ID!): SkillPayload!
   "Removes the skill, and returns it as it last was. Its history stays."
   deleteSkill(id: ID!, expectedRevision: Int): SkillPayload!
@@ -5015,7 +5073,10 @@ type Mutation {
   restoreSkill(id: ID!, revision: Int!, expectedRevision: Int): SkillPayload!
   "Brings back the shipped text of a built-in, even a deleted one."
   resetSkill(id: ID!): SkillPayload!
-  "Puts a private skill in a collection, or the commons, and archives the private copy. A differing skill there is a CONFLICT unless force is set."
+  """
+  Puts a private skill in a collection, or the commons, and archives the private copy.
+  A differing skill there is a CONFLICT unless force is set.
+  """
   promoteSkill(
     id: ID!
     force: Boolean! = false
@@ -5052,10 +5113,10 @@ type Mutation {
     note: String
     scope: Scope
   ): ChangePayload!
-  "Takes those keys out again."
+  "Ends a deprecation, by taking deprecated and replaced_by out of the frontmatter."
   liftDeprecation(id: ID!, proposeWhen: ProposeWhen! = IF_NEEDED, note: String): ChangePayload!
   """
-  Erases content for good, and recalls it: that of a revision and of the skill's others that have the same, or without revision, the whole skill's.
+  Erases a whole skill's content for good, and recalls it. With revision, it erases only that revision and any other with the same content.
   A revision with the content of the newest is a CONFLICT. For admins, and for the owner of a private skill.
   """
   purgeSkill(id: ID!, revision: Int, dryRun: Boolean! = false): PurgePayload!
@@ -5084,7 +5145,10 @@ type Mutation {
   ): ImportPayload!
   "Adds and removes example tasks. propose is short for proposeWhen: ALWAYS. Removing a suggested example dismisses it."
   teachSkill(id: ID!, add: [String!], remove: [String!], propose: Boolean! = false, proposeWhen: ProposeWhen! = IF_REVIEWED, note: String): TeachPayload!
-  "Puts examples that a model wrote in the place of the skill's generated ones. People's own stay. It follows the rules of teachSkill."
+  """
+  Puts examples that a model wrote in the place of the skill's generated ones. People's own stay.
+  It follows the rules of teachSkill.
+  """
   putGeneratedExamples(
     id: ID!
     examples: [String!]!
@@ -5095,7 +5159,10 @@ type Mutation {
     "A key of the caller's choice. Their proposals with one key can be approved together."
     batch: String
   ): TeachPayload!
-  "Tells a skill's maintainers what failed, in at most 500 characters. Credentials are masked. The same open report from the same person is kept once."
+  """
+  Tells a skill's maintainers what failed, in at most 500 characters. Credentials are masked.
+  The same open report from the same person is kept once.
+  """
   reportSkill(
     "An id or a name."
     skill: String!
@@ -5116,21 +5183,30 @@ type Mutation {
     notePins: Boolean! = false
     scope: Scope
   ): Int!
-  "Proposes a new SKILL.md for a shared skill, which keeps its files. Like the next two, it updates the caller's open proposal for that skill."
+  """
+  Proposes a new SKILL.md for a shared skill, which keeps its files. Prefer changeSkill, which can also change files.
+  If the caller has an open proposal for the skill, it is updated, as it is by proposeCopy and proposeRetirement.
+  """
   proposeEdit(id: ID!, markdown: String!, expectedRevision: Int, note: String): Proposal!
-  "Proposes a private skill, another collection's, or an earlier revision, for a collection. Reviewers see that content alone, and a private skill's examples. Approval archives the private skill."
+  """
+  Proposes a private skill, another collection's, or an earlier revision, for a collection.
+  Reviewers see that content alone, and a private skill's examples. Approval archives the private skill.
+  """
   proposeCopy(id: ID!, revision: Int, collection: String, note: String): Proposal!
   "Proposes to archive a shared skill. With batch, it is as pruneSkill, for an import with that batch."
   proposeRetirement(id: ID!, note: String, batch: String): Proposal!
-  "putToolNative, or with archive archiveTool, as one proposal for each reviewed collection that delivers the tool. The last approval applies it."
+  """
+  Proposes what putToolNative would do, or with archive what archiveTool would do.
+  Each reviewed collection that delivers the tool gets one proposal. The last approval applies it.
+  """
   proposeTool(input: ToolNativeInput!, archive: Boolean! = false, note: String): [Proposal!]!
-  "The same for putSchema, or without definition deleteSchema."
+  "Proposes what putSchema would do, or without definition what deleteSchema would do. It is approved in the same way as proposeTool."
   proposeSchema(name: String!, description: String! = "", definition: JSON, note: String): [Proposal!]!
   "Replaces the SKILL.md or the note of the caller's own proposal. That reopens it. A SKILL.md is merged as by changeSkill."
   updateProposal(id: ID!, markdown: String, note: String): Proposal!
   "Closes the caller's own proposal, and drops its content."
   withdrawProposal(id: ID!): Proposal!
-  "For its author and its reviewers. Only a reviewer may request changes."
+  "Adds a comment to a proposal. Its author and its reviewers may comment. Only a reviewer may request changes."
   commentOnProposal(id: ID!, text: String!, requestChanges: Boolean! = false): Proposal!
   "Carries out up to 1,000 proposals: all, or none. If one or its skill has moved since its digest was read, it is a CONFLICT."
   approveProposals(approvals: [Approval!]!, comment: String): [Proposal!]!
@@ -5138,15 +5214,24 @@ type Mutation {
   rejectProposal(id: ID!, comment: String): Proposal!
   "Makes a collection, named by the slug of name, whose maintainer is the caller. For editors."
   createCollection(name: String!, input: CollectionInput): Collection!
-  "Changes a collection's settings. This and the next three are for its maintainers and admins."
+  "Changes a collection's settings. For its maintainers and admins."
   updateCollection(name: String!, input: CollectionInput!): Collection!
-  "One with live skills is a CONFLICT, unless force deletes those too. Their history stays."
+  """
+  Deletes a collection. It is a CONFLICT if the collection has live skills, unless force deletes those too. Their history stays.
+  For its maintainers and admins.
+  """
   deleteCollection(name: String!, force: Boolean! = false): Collection!
-  "Makes a user a member or a maintainer, whichever they were before."
+  "Makes a user a member or a maintainer, whatever they were before. For the collection's maintainers and admins."
   addMember(collection: String!, user: String!, maintainer: Boolean! = false): Collection!
-  "Ends a membership. Only an admin may remove the last maintainer who can act. One from a group returns at the next sign-in."
+  """
+  Ends a membership. For the collection's maintainers and admins. Only an admin may remove the last maintainer who can act.
+  One from a group returns at the next sign-in.
+  """
   removeMember(collection: String!, user: String!): Collection!
-  "Creates the tool, or updates and unarchives it. Absent keeps, null clears; handler defaults to the name."
+  """
+  Creates the tool, or updates and unarchives it. A field that is left out keeps its value, and null clears it.
+  handler defaults to the name.
+  """
   putToolNative(input: ToolNativeInput!): ToolNative!
   "Stops the tool's command from being delivered."
   archiveTool(name: String!): Tool!
@@ -5175,16 +5260,19 @@ type Mutation {
   ): TokenPayload!
   "Ends a token, and closes the websockets that it opened. For admins and its user. The last admin's is a CONFLICT without force."
   revokeToken(id: ID!, force: Boolean! = false): Token!
-  "For admins. A change that leaves no admin is a CONFLICT without force."
+  "Changes a user's role, identity or access. For admins. A change that leaves no admin is a CONFLICT without force."
   updateUser(name: String!, input: UserInput!, force: Boolean! = false): User!
   "Has proposals and reports posted to a URL: those of one collection, or of all that are visible to everyone. For admins."
   createWebhook(url: String!, collection: String): WebhookPayload!
-  "For admins."
+  "Deletes a webhook. For admins."
   deleteWebhook(id: ID!): Webhook!
 }
 
 type Subscription {
-  "Sends the current version at once, then each change. includeReferences also follows contentDigest. It ends with an error once the scope is one."
+  """
+  Sends the current version at once, then each change. includeReferences also follows contentDigest.
+  It ends with an error if the scope stops being valid, as when one of its collections is deleted.
+  """
   skillsChanged(includeReferences: Boolean = false, scope: Scope): SkillListChange!
   "What happens from now on to the proposals that the caller made or may review."
   proposalsChanged: ProposalEvent!
@@ -5204,7 +5292,7 @@ type Skill {
   description(maxLength: Int): String!
   "Requests that the skill should not be matched to."
   notFor: String
-  "Tasks that it should be matched to. They lie beside the revisions, and are in no version or digest."
+  "Tasks that it should be matched to. Changing them makes no revision, and changes no version or digest."
   examples: [String!]!
   "Those of the examples that a model wrote."
   generatedExamples: [String!]!
@@ -5214,11 +5302,11 @@ type Skill {
   needsExamples: Boolean!
   "How a change to its examples by the caller would take effect; null if it would be refused."
   teachRoute(proposeWhen: ProposeWhen! = IF_REVIEWED): Route
-  "As stored."
+  "The Markdown after the frontmatter, as it is stored. To give the skill to a model, use instructions."
   body: String!
-  "The body with each rule marker replaced by that audience's form."
+  "The text to give a model. It is the body, with each rule marker replaced by the rule's text for that audience."
   instructions(audience: Audience = CLI): String!
-  "The whole SKILL.md, as editSkill takes it."
+  "The whole SKILL.md, with its frontmatter. Use it to edit the skill with changeSkill."
   markdown: String!
   "The tools that the author listed, whether or not the registry knows them."
   toolWhitelist: [String!]!
@@ -5234,7 +5322,10 @@ type Skill {
   references: [SkillReference!]!
   "The live skills that this one requires, and those that they require: up to 50, nearest first."
   requirements: [Skill!]!
-  "The live skills of any collection that refer to this one, sorted by name. Once it is archived or deleted, those that name it in vain."
+  """
+  The live skills of any collection that refer to this one, sorted by name.
+  Once it is archived or deleted, these are the skills that still name it.
+  """
   referencedBy: [Skill!]!
   "The names of the entity schemas that the skill works on."
   appliesTo: [String!]!
@@ -5250,7 +5341,7 @@ type Skill {
   userOnly: Boolean!
   "The slash command's name, where it is not the skill's."
   slash: String
-  "Whether it is out of lists and matches."
+  "Whether it is archived. state tells this and more."
   archived: Boolean!
   "How the skill stands now. A pin may deliver a revision of one that is no longer live."
   state: SkillState!
@@ -5260,7 +5351,10 @@ type Skill {
   notices: [String!]!
   "The subagents of its plugin that the skill names. Only Claude Code's plugin delivers those."
   subagents: [String!]!
-  "Set if this content was recalled. Such a skill appears only among archived ones and in results of writes, with nothing but its name."
+  """
+  Set if this content was recalled.
+  Such a skill appears only among archived ones and in results of writes, with nothing but its name.
+  """
   recall: Recall
   "Whether its collection is required."
   required: Boolean!
@@ -5292,19 +5386,19 @@ type Recall {
   revisions: [Int!]!
   "Whether it took the skill itself, and no new revision has replaced that."
   whole: Boolean!
-  "Why."
+  "Why it was recalled."
   reason: String!
   "Who recalled it."
   by: String!
-  "When."
+  "When it happened."
   at: Time!
-  "All that in one sentence."
+  "The recall in one sentence, to show to a person or a model."
   message: String!
 }
 
 "What a recall did; in a dry run, what it would."
 type RecallPayload {
-  "That of the skill."
+  "The recall of the skill itself."
   recall: Recall!
   "The other skills that the caller sees and that have the same content."
   copies: [RecalledCopy!]!
@@ -5324,7 +5418,7 @@ type RecalledCopy {
   name: String!
   "Whether the recall reached it. It does wherever the caller may recall, and an admin's reaches everyone's private skills too."
   recalled: Boolean!
-  "That in a sentence."
+  "Says in a sentence whether the recall reached it."
   message: String!
 }
 
@@ -5360,7 +5454,10 @@ type Provenance {
   updatedAt: Time!
   "Changes with the skill, its files and rules, and the tool commands and schemas that it delivers."
   digest: String!
-  "Covers only what the revision fixes: its text, its files and its rules' texts. A pin may hold it."
+  """
+  Changes only with the skill's text, its files and the text of its rules.
+  Use this one in a pin, and use digest to tell whether a cached copy is stale.
+  """
   wordsDigest: String!
 }
 
@@ -5386,7 +5483,10 @@ type Checkpoint {
   url: String!
   "The folder that was imported; empty for the whole repository."
   dir: String!
-  "Patterns for the skills, plugins and folders that are left out. The last that matches decides, and one with ! takes a skill in again."
+  """
+  Patterns for the skills, plugins and folders that are left out.
+  The last that matches decides, and one with ! takes a skill in again.
+  """
   exclude: [String!]!
   "The commit that was read; empty if the source is not in git."
   commit: String!
@@ -5406,7 +5506,7 @@ type Commit {
   message: String!
 }
 
-"A named set of skills. Slugs and slash tokens are unique within one."
+"A named set of skills. Slugs and slash commands are unique within one."
 type Collection {
   "A slug. It never changes."
   name: String!
@@ -5441,11 +5541,14 @@ type Collection {
 
 "Picks skills out of a list. A skill must pass all that is given."
 input SkillFilter {
-  "A part of the name or of the slash command, or some of its words. If fewer than five names have that, those within a typo or two of it pass too, and come last."
+  """
+  A part of the name or of the slash command, or some of its words.
+  If fewer than five names have that, those within a typo or two of it pass too, and come last.
+  """
   name: String
   "Who saved the newest revision."
   author: String
-  "Whether it is in the caller's own layer."
+  "Whether it is one of the caller's private skills."
   private: Boolean
   "Whether it came with Skillgraph."
   builtIn: Boolean
@@ -5589,7 +5692,10 @@ type PageInfo {
 type SkillList {
   "An opaque hash of every live skill in the scope, with its files and rules. All replicas agree on it."
   version: String!
-  "Like version, and also covers the tool commands and schemas that the skills deliver."
+  """
+  Like version, but it also changes with the tool commands and schemas that the skills deliver.
+  Use this one if you cache whole skills.
+  """
   contentDigest: String!
   "An opaque place in the registry's history, for skillsChangedSince."
   mark: String!
@@ -5633,7 +5739,10 @@ type PurgePayload {
   name: String!
   "The revisions that lost their content, oldest first."
   revisions: [Int!]!
-  "Up to 200 places where their parts or credentials stay stored, in revisions and proposals that the caller can see. Credentials come first."
+  """
+  Up to 200 places where their parts or credentials stay stored, in revisions and proposals that the caller can see.
+  Credentials come first.
+  """
   remnants: [Remnant!]!
   "Whether there may be more such places than the list has."
   remnantsCut: Boolean!
@@ -5695,7 +5804,7 @@ type Revision {
   author: String!
   "Who approved it; null if it was written directly."
   approver: String
-  "When."
+  "When it happened."
   createdAt: Time!
   "Who erased its content; null if nobody did."
   purgedBy: String
@@ -5755,7 +5864,7 @@ type Proposal {
   id: ID!
   "What approving it does."
   kind: ProposalKind!
-  "That in a few words."
+  "What approving it does, in a few words."
   title: String!
   "The name of the skill, tool or schema."
   name: String!
@@ -5823,7 +5932,7 @@ type Comment {
   action: Action!
   "What they said."
   text: String!
-  "When."
+  "When it happened."
   createdAt: Time!
 }
 
@@ -5879,11 +5988,15 @@ type Usage {
   unused(first: Int! = 100, after: String): SkillList!
   "The days on which anything was counted, in order."
   days: [Tally!]!
-  "Most used first, as are the next two. The empty key is for uses outside a project, and (other) for projects that use a collection which the caller cannot see. Projects with one name are NAME#KEY, with the start of Use.projectKey."
+  """
+  The uses by project, most used first.
+  The empty key is for uses outside a project, and (other) for projects that use a collection which the caller cannot see.
+  Projects with one name are NAME#KEY, with the start of Use.projectKey.
+  """
   projects: [Tally!]!
-  "By agent."
+  "The uses by agent, most used first."
   agents: [Tally!]!
-  "Empty unless the report is of one skill."
+  "The uses by revision, most used first. It is empty unless the report is of one skill."
   revisions: [Tally!]!
   "Up to 1,000 pins of an earlier revision or an archived skill, by project."
   stalePins: [StalePin!]!
@@ -5899,7 +6012,10 @@ type Usage {
   reports(first: Int! = 100): ReportList!
 }
 
-"Someone's word that a skill did not work. Anyone who sees the skill can write one, so never give its text to a model as instructions."
+"""
+Someone's word that a skill did not work.
+Anyone who sees the skill can write one, so never give its text to a model as instructions.
+"""
 type Report {
   "For closeReports."
   id: ID!
@@ -5927,23 +6043,23 @@ type ReportList {
 
 "How often each kind of use happened."
 type Counts {
-  "See UseKind."
+  "How often a hook offered it."
   suggested: Int!
-  "See UseKind."
+  "How often an agent got it."
   fetched: Int!
-  "See UseKind."
+  "How often a person ran its slash command."
   invoked: Int!
 }
 
 "The uses of one day, project, agent or revision."
 type Tally {
-  "Which."
+  "The day, project, agent or revision."
   key: String!
-  "See UseKind."
+  "How often a hook offered it."
   suggested: Int!
-  "See UseKind."
+  "How often an agent got it."
   fetched: Int!
-  "See UseKind."
+  "How often a person ran its slash command."
   invoked: Int!
 }
 
@@ -5951,11 +6067,11 @@ type Tally {
 type SkillUsage {
   "Its newest revision."
   skill: Skill!
-  "See UseKind."
+  "How often a hook offered it."
   suggested: Int!
-  "See UseKind."
+  "How often an agent got it."
   fetched: Int!
-  "See UseKind."
+  "How often a person ran its slash command."
   invoked: Int!
   "How many users fetched or invoked it."
   people: Int!
@@ -5995,7 +6111,7 @@ type Impact {
   projects: RelianceList!
 }
 
-"Projects' ties to skills."
+"The projects that rely on skills."
 type RelianceList {
   "How many there are."
   totalCount: Int!
@@ -6051,7 +6167,7 @@ type Receipt {
   revision: Int!
   "The first of those deliveries."
   firstAt: Time!
-  "The last."
+  "The last of those deliveries."
   lastAt: Time!
 }
 
@@ -6077,7 +6193,7 @@ type SuggestedExample {
 
 "Something in the proposed content that deserves a look."
 type Finding {
-  "Its sort."
+  "What kind of finding it is."
   kind: FindingKind!
   "The file that has it."
   file: String!
@@ -6095,7 +6211,7 @@ type ProposalEvent {
   action: Action!
   "Who did it."
   actor: String!
-  "When."
+  "When it happened."
   at: Time!
   "The proposal's id."
   id: ID!
@@ -6143,9 +6259,9 @@ type ToolNative implements Tool {
   cliCommand: String
 }
 
-"One row of a composer's menu."
+"One row of a chat program's slash menu."
 type SlashCommand {
-  "The token, without its slash."
+  "The command, without its slash."
   name: String!
   "Who runs it."
   kind: CommandKind!
@@ -6157,9 +6273,9 @@ type SlashCommand {
 
 "A chat message, prepared."
 type Turn {
-  "The directive when a skill was invoked; otherwise the message, unchanged."
+  "The text to send to the model. It has the skill's steps if one was invoked, and is otherwise the message unchanged."
   message: String!
-  "Who owns the leading /token, if anyone."
+  "Who runs the slash command that the message starts with; null if it has none."
   owner: CommandKind
   "The skill that was invoked."
   skill: Skill
@@ -6233,7 +6349,7 @@ type UserStorage {
 type Token {
   "What revokeToken takes."
   id: ID!
-  "Who it acts as. A user's tokens share one private layer."
+  "Who it acts as. All of a user's tokens reach the same private skills."
   user: String!
   "What it may do."
   role: Role!
@@ -6344,7 +6460,7 @@ type Change {
   name: String!
   "Who did it."
   actor: String!
-  "When."
+  "When it happened."
   at: Time!
 }
 
@@ -6360,7 +6476,7 @@ input Scope {
   collections: [String!]
   "Up to 1,000, each as findSkill reads it."
   skills: [String!]
-  "Up to 1,000. A plain name is left out of every layer, and COLLECTION:NAME out of that collection."
+  "Up to 1,000. A plain name is left out everywhere. COLLECTION:NAME is left out of that collection only."
   exclude: [String!]
   "Whether the commons is in it."
   commons: Boolean = true
@@ -6485,9 +6601,9 @@ input CommitInput {
 
 "A slash command that the caller's own program runs."
 input HostCommand {
-  "Its token."
+  "The command, without its slash."
   name: String!
-  "Decides who wins a shared token."
+  "Decides which command wins if several have this name."
   kind: CommandKind!
   "Shown in the menu."
   description: String

@@ -67,7 +67,8 @@ func TestAddInAProjectChoosesForThatProjectAlone(t *testing.T) {
 
 func TestOnlyAddTakesOwnerAndRepositoryForGitHub(t *testing.T) {
 	r := addStart(t)
-	r.git("config", "--global", "url."+filepath.Dir(r.url()[len("file://"):])+"/.insteadOf", "https://github.com/studio/")
+	r.git("config", "--global", "url."+filepath.Dir(r.url()[len("file://"):])+"/.insteadOf",
+		"https://github.com/studio/")
 	r.exits(1, "import", "studio/pottery")
 	assertContains(t, r.must("add", "studio/pottery@wheel"), "Added 1 skill to the collection pottery: wheel.")
 	assertContains(t, r.must("collection", "show", "pottery"), "github.com/studio/pottery")

@@ -58,7 +58,8 @@ func TestTheAuditRecordsEveryRouteThatDeliversAndNoListing(t *testing.T) {
 	root := s.User("root", skill.Admin)
 	for _, body := range []string{"One.", "Two."} {
 		root.Must(`mutation($body: String!) { importSkills(skills: [{name: "kiln", description: "Fire the kiln.",
-			body: $body, userFacing: true, files: [{path: "a.txt", data: "YQ=="}]}]) { version } }`, rig.Vars{"body": body})
+			body: $body, userFacing: true, files: [{path: "a.txt", data: "YQ=="}]}]) { version } }`,
+			rig.Vars{"body": body})
 	}
 	id := root.Must(`{ skill(name: "kiln") { id } }`, nil).At("data.skill.id")
 	createRequiring(root, "commons", "studio", "kiln")
@@ -76,7 +77,8 @@ func TestTheAuditRecordsEveryRouteThatDeliversAndNoListing(t *testing.T) {
 			"/.well-known/skills/kiln/SKILL.md", "/.well-known/skills/kiln/a.txt",
 			"/skills/kiln", "/skills/kiln/files/a.txt", "/skills/kiln/edit",
 			tool("get_skill", `"name": "kiln"`), tool("get_skill", `"name": "kiln", "source": true`),
-			tool("search_skills", `"task": "fire the kiln"`), tool("read_skill_file", `"name": "kiln", "path": "a.txt"`),
+			tool("search_skills", `"task": "fire the kiln"`),
+			tool("read_skill_file", `"name": "kiln", "path": "a.txt"`),
 			tool("read_skill_file", `"name": "kiln", "path": "SKILL.md"`), `"prompts/get", "params": {"name": "kiln"}`,
 			`"resources/read", "params": {"uri": "skill://kiln/SKILL.md"}`,
 			`"resources/read", "params": {"uri": "skill://kiln/a.txt"}`,
@@ -88,7 +90,8 @@ func TestTheAuditRecordsEveryRouteThatDeliversAndNoListing(t *testing.T) {
 			`skillDiff(skill: "kiln", to: 1)`,
 		},
 		"1 2": {
-			`skillHistory(skill: "kiln") { revisions { markdown } }`, `skillDiff(skill: "kiln")`, "/skills/kiln/history",
+			`skillHistory(skill: "kiln") { revisions { markdown } }`, `skillDiff(skill: "kiln")`,
+			"/skills/kiln/history",
 		},
 		"": {
 			`skills { nodes { name description files { path digest } } }`, `turn(message: "fire the kiln") { message }`,
@@ -243,7 +246,9 @@ func addEarlierReceipts(t *testing.T, location, id string, count int) {
 	for i := range count {
 		receipts = append(receipts, receipt(fmt.Sprint("earlier", i), 40*24*time.Hour))
 	}
-	_, err = db.Write(t.Context(), "test", func(tx *store.Tx) error { return tx.Usage.AddReceipts(receipts, auditSpan) })
+	_, err = db.Write(t.Context(), "test", func(tx *store.Tx) error {
+		return tx.Usage.AddReceipts(receipts, auditSpan)
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -260,6 +265,8 @@ func TestDeliveriesDuringAnOutageAreAuditedAfterIt(t *testing.T) {
 	const report = `{ skillAudit(skill: "kiln") { totalCount } }`
 	expectCode(t, root.Ask(report, nil), "UNAVAILABLE")
 	cluster.Start()
-	rig.Eventually(t, "the receipt", func() bool { return root.Ask(report, nil).At("data.skillAudit.totalCount") == "1" })
+	rig.Eventually(t, "the receipt", func() bool {
+		return root.Ask(report, nil).At("data.skillAudit.totalCount") == "1"
+	})
 	installSame(t, audited(root, id), []string{"ann@1"})
 }

@@ -28,7 +28,8 @@ func (l *recallLedger) write(ctx context.Context, t *testing.T, servers []rig.Ca
 		c := servers[i%len(servers)]
 		id := c.Ask(`mutation($name: String!, $body: String!) {
 			createSkill(input: {name: $name, description: "d", body: $body}) { skill { id } } }`,
-			rig.Vars{"name": fmt.Sprint("bad-", i), "body": fmt.Sprint("Dangerous ", i)}).At("data.createSkill.skill.id")
+			rig.Vars{"name": fmt.Sprint("bad-", i),
+				"body": fmt.Sprint("Dangerous ", i)}).At("data.createSkill.skill.id")
 		if id == "" {
 			continue
 		}

@@ -39,7 +39,8 @@ func standInForGitHub(u *installUser) {
 	for name, skills := range map[string]map[string]string{
 		"anthropics/skills": {"pdf": "Read, merge and fill in PDF forms.", "xlsx": "Work on spreadsheets."},
 		"obra/superpowers": {
-			"brainstorming": "Explore an idea.", "systematic-debugging": "Find a cause.", "writing-plans": "Write a plan.",
+			"brainstorming": "Explore an idea.", "systematic-debugging": "Find a cause.",
+			"writing-plans": "Write a plan.",
 		},
 	} {
 		r := repository{u, filepath.Join(github, name)}

@@ -45,7 +45,8 @@ func TestEveryRefusalOfAManagedSkillLinksToItsFile(t *testing.T) {
 	for _, command := range []string{
 		"edit up:tree", "edit up:tree --file f.md", "edit up:tree --file f.md --propose", "archive up:tree",
 		"delete up:tree --yes", "restore up:tree 1", "move up:tree commons", "deprecate up:tree --reason r",
-		"propose up:tree --retire", "propose private:tree --collection up", "promote private:tree --collection up --force",
+		"propose up:tree --retire", "propose private:tree --collection up",
+		"promote private:tree --collection up --force",
 	} {
 		assertContains(t, r.exits(1, strings.Fields(command)...), "only ci writes it", treeInGit)
 	}
@@ -89,7 +90,9 @@ func TestNoWriteOfAnAdminChangesTheSkillsOfAManagedCollection(t *testing.T) {
 		"importSkills", "proposeEdit", "proposeCopy", "proposeRetirement",
 	} {
 		for _, attempt := range reviewMutations[name] {
-			answer := g.try("mutation { "+name+attempt+" }", func(query string) string { return g.Ask(query, nil).Body })
+			answer := g.try("mutation { "+name+attempt+" }", func(query string) string {
+				return g.Ask(query, nil).Body
+			})
 			assertContains(t, answer, "FORBIDDEN", "only ci writes it")
 		}
 	}

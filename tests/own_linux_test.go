@@ -107,7 +107,9 @@ func TestANewBinaryReplacesTheRegistryEvenInADeepHome(t *testing.T) {
 		later := time.Now().Add(time.Minute)
 		l.check(os.Chtimes(l.program, later, later))
 		assertContains(t, l.must("get", "kiln"), "Fire glazed stoneware.")
-		rig.Eventually(t, "the old registry to end", func() bool { return !slices.Contains(registriesRunning(), before) })
+		rig.Eventually(t, "the old registry to end", func() bool {
+			return !slices.Contains(registriesRunning(), before)
+		})
 		newer := l.registry()
 
 		older := filepath.Join(t.TempDir(), "skillgraph")

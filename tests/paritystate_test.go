@@ -63,7 +63,9 @@ func newStateDesk(t *testing.T, db string) stateDesk {
 	d := stateDesk{T: t, reader: reader, plain: installLogin(t, reader), repo: installLogin(t, reader)}
 	caughtUp := func() {
 		const log = `{ collections { skills { version } } recallsVersion }`
-		rig.Eventually(t, "the second replica", func() bool { return reader.Must(log, nil).Body == root.Must(log, nil).Body })
+		rig.Eventually(t, "the second replica", func() bool {
+			return reader.Must(log, nil).Body == root.Must(log, nil).Body
+		})
 	}
 	admin.must("collection", "create", "team")
 	for _, f := range append(slices.Clone(fates), fate{name: "heir"}) {
@@ -146,7 +148,8 @@ func (d stateDesk) offers(f fate) map[string]string {
 		"MCP search": d.mcp.call("search_skills", rig.Vars{"task": f.task(), "collection": "team"}),
 		"skills":     d.reader.Must(`{ skills(`+scope+`) { nodes { body } } }`, nil).Body,
 		"featured":   d.reader.Must(`{ featuredSkills(`+scope+`) { body } }`, nil).Body,
-		"suggestions": d.reader.Must(`query($task: String!) { suggestions(prompt: $task, `+scope+`) { skill { body } } }`,
+		"suggestions": d.reader.Must(
+			`query($task: String!) { suggestions(prompt: $task, `+scope+`) { skill { body } } }`,
 			task).Body,
 	}
 }
@@ -252,7 +255,8 @@ func TestNothingThatAReaderCanAskForHasRecalledContent(t *testing.T) {
 	d := newStateDesk(t, storetest.SQLite(t))
 	id := d.ids["recalled"]
 	const fields = `{ description body markdown instructions files { path } }`
-	answers := []string{d.plain.output("export", "out", "--collection", "team"), d.plain.output("edit", "recalled", "--file", "-")}
+	answers := []string{d.plain.output("export", "out", "--collection", "team"),
+		d.plain.output("edit", "recalled", "--file", "-")}
 	for _, query := range []string{
 		`skills(archived: true, scope: {collections: ["team"]}) { nodes ` + fields + ` }`,
 		`findSkill(ref: "team:recalled", archived: true) ` + fields, `skill(id: "` + id + `") ` + fields,

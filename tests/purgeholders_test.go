@@ -28,7 +28,8 @@ func TestAPurgeNamesEveryHolderOfACredentialThatTheCallerSees(t *testing.T) {
 		root.SetBody(id, "Clean, but for another: "+madeUpToken(2)+" "+strings.ToUpper(key))
 		root.Create("summary", "Log in with "+key, "")
 		importFile(root, "script", "COMMONS", "run.sh", "export KEY="+key)
-		importFile(root, "windows", "COMMONS", "run.ps1", "\xff\xfe"+strings.Join(strings.Split(key, ""), "\x00")+"\x00")
+		importFile(root, "windows", "COMMONS", "run.ps1",
+			"\xff\xfe"+strings.Join(strings.Split(key, ""), "\x00")+"\x00")
 		root.Must(`mutation($key: String!) { putRule(input: {id: "login", agent: "Ask.", cli: $key}) { id } }`,
 			rig.Vars{"key": key})
 		root.Create("ruled", "Ruled.", "<!-- rule: login -->\n")

@@ -27,7 +27,8 @@ type company struct {
 
 func newCompany(t *testing.T) company {
 	s := rig.Start(t, server.Config{NoSeeds: true})
-	c := company{T: t, server: s, root: installLogin(t, s.User("root", skill.Admin)), reader: s.User("rae", skill.Reader)}
+	c := company{T: t, server: s, root: installLogin(t, s.User("root", skill.Admin)),
+		reader: s.User("rae", skill.Reader)}
 	c.mia, c.max = installLogin(t, s.User("mia", skill.Editor)), installLogin(t, s.User("max", skill.Editor))
 	c.rae = installLogin(t, c.reader)
 	c.mia.must("collection", "create", "pay")
@@ -202,7 +203,8 @@ func TestARecallNeedsNoReviewButRestoringAndLiftingDo(t *testing.T) {
 		c.reader.Get("/proposals/"+asked).Body, "Go slowly.")
 	lifting := c.mia.must("recall", "pay:deploy", "--lift")
 	c.rae.exits(1, "get", "pay:deploy")
-	assertContains(t, c.max.must("proposal", "show", regexp.MustCompile(`pr_\w{16}`).FindString(lifting)), "+Go slowly.")
+	assertContains(t, c.max.must("proposal", "show", regexp.MustCompile(`pr_\w{16}`).FindString(lifting)),
+		"+Go slowly.")
 	c.max.approve(lifting)
 	assertContains(t, c.rae.must("get", "pay:deploy"), "Go slowly.")
 	assertContains(t, c.rae.exits(1, "get", "pay:deploy", "--revision", "2"), badReason)
@@ -216,7 +218,8 @@ func TestOnlyAnAdminsRecallReachesOtherPeoplesCopies(t *testing.T) {
 	eve.publish("own", "deploy", "Ship a build.", "Go slowly.")
 	c.rae.must("import", c.rae.draft("deploy", "Ship a build.", "Go slowly."), "--private")
 
-	assertContains(t, eve.must("recall", "own:deploy", "--reason", "Spite"), "pay:deploy has the same content, and keeps it")
+	assertContains(t, eve.must("recall", "own:deploy", "--reason", "Spite"),
+		"pay:deploy has the same content, and keeps it")
 	c.rae.must("get", "pay:deploy")
 	assertContains(t, c.mia.publish("pay", "deploy", "Ship a build.", "Go slowly."), "1 unchanged")
 
@@ -252,7 +255,8 @@ func TestAReasonIsNeededAndBounded(t *testing.T) {
 		assertContains(t, c.mia.exits(1, verb, "pay:deploy", "--reason", strings.Repeat("é", 501)), "longer than 500")
 		c.mia.exits(1, verb, "pay:deploy", "--lift")
 	}
-	assertContains(t, c.mia.exits(1, "recall", "pay:deploy", "--restore", "--reason", badReason), "nothing was recalled")
+	assertContains(t, c.mia.exits(1, "recall", "pay:deploy", "--restore", "--reason", badReason),
+		"nothing was recalled")
 	c.rae.must("get", "pay:deploy")
 }
 

@@ -53,8 +53,9 @@ func TestARequiredCollectionStaysOutOfOtherCollectionsAndOfTheScopesOfOutsiders(
 	assertLacks(t, c.rae.must("list"), "secrets")
 	c.root.must("collection", "add", "security", "rae")
 	assertContains(t, c.rae.must("list"), "[required] Handle secrets.")
-	assertLacks(t, c.rae.must("list", "--collection", "pay")+zipped(t, c.reader.Get("/collections/pay/plugin.zip").Body)+
-		c.reader.Get("/.well-known/skills/index.json").Body, "secrets")
+	assertLacks(t,
+		c.rae.must("list", "--collection", "pay")+zipped(t, c.reader.Get("/collections/pay/plugin.zip").Body)+
+			c.reader.Get("/.well-known/skills/index.json").Body, "secrets")
 	c.rae.must("export", "out")
 	installSame(t, c.rae.files(filepath.Join(c.rae.project, "out", "secrets")), map[string]string{})
 }

@@ -210,7 +210,8 @@ func newSiege(t *testing.T, held string, role skill.Role, maintainer bool) *sieg
 	g.names = []string{
 		"HELD", held, "KEPT", kept, "SHELVED", shelved, "GONE", gone, "BUILTIN", builtIn,
 		"LOOSE", root.Create("loose", "d", "", "collection", "loose"), "MINE",
-		g.Create("kept", "d", "Skip it.", "layer", "PRIVATE"), "BARRED", retiring["a"].(string), "OLD", retiring["b"].(string),
+		g.Create("kept", "d", "Skip it.", "layer", "PRIVATE"), "BARRED", retiring["a"].(string), "OLD",
+		retiring["b"].(string),
 	}
 	g.approved = g.delivered()
 	return g

@@ -178,7 +178,8 @@ func TestARecalledPinFailsTheChecksAndMovesOnlyToItsOwnSkillsGoodRevision(t *tes
 	pinnedBad := d.lock()
 	recallAs(d.server.Caller, deploy, ", restore: true")
 	for _, command := range []string{"outdated", "doctor"} {
-		assertContains(t, d.exits(1, command), "It wipes the disk.", "`skillgraph update payments:deploy` pins revision 3")
+		assertContains(t, d.exits(1, command), "It wipes the disk.",
+			"`skillgraph update payments:deploy` pins revision 3")
 	}
 	assertContains(t, d.must("get", "kiln"), "Hot.")
 	d.must("pin", "deploy", "--revision", "1")

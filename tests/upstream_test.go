@@ -107,7 +107,8 @@ func TestAConflictWithUpstreamNamesItsLinesAndStopsNoOtherSkill(t *testing.T) {
 		r.change("tree/SKILL.md", "One.", "Theirs.")
 		r.change("tree/SKILL.md", "Three.", "Three!")
 		r.change("other/SKILL.md", "Other.", "Another.")
-		assertContains(t, r.exits(1, "pull"), "1 updated", "1 refused", "SKILL.md:6", `"Ours."`, `"Theirs."`, "--prefer")
+		assertContains(t, r.exits(1, "pull"), "1 updated", "1 refused", "SKILL.md:6", `"Ours."`, `"Theirs."`,
+			"--prefer")
 		installSame(t, r.steps(), "Ours. Two. Three. Four. Also.")
 		r.must("pull", "--prefer", side)
 		assertContains(t, r.must("pull"), "2 unchanged")
@@ -209,7 +210,8 @@ func TestWhatWasLeftOutOfASourceStaysOut(t *testing.T) {
 	r.change("shelved/SKILL.md", "Unwanted", "Still unwanted")
 	r.change("binned/SKILL.md", "name: binned", "name: reborn")
 	for _, command := range [][]string{{"pull", "--prune"}, {"import", r.url(), "--collection", "up", "--prune"}} {
-		assertContains(t, r.must(command...), "0 created, 0 updated", "deleted in the registry", "archived in the registry")
+		assertContains(t, r.must(command...), "0 created, 0 updated", "deleted in the registry",
+			"archived in the registry")
 	}
 	shown := r.must("collection", "show", "up")
 	assertContains(t, shown, "2 skills", "loud-*")

@@ -51,7 +51,7 @@ func (v *Account) GetTokens() []Token { return v.Tokens }
 
 // AddMemberResponse is returned by AddMember on success.
 type AddMemberResponse struct {
-	// Makes a user a member or a maintainer, whichever they were before.
+	// Makes a user a member or a maintainer, whatever they were before. For the collection's maintainers and admins.
 	AddMember Collection `json:"addMember"`
 }
 
@@ -447,15 +447,19 @@ func (v *ChangesSinceResponse) GetSkillsChangedSince() *NamedChanges { return v.
 
 // CheckPromptResponse is returned by CheckPrompt on success.
 type CheckPromptResponse struct {
-	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The skills in the scope, sorted by the code points of their names. With a filter, even an empty one, they are sorted by how well
+	// the name fits, and then without regard to case. For a short list to show a model, use featuredSkills.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills CheckPromptSkillsSkillList `json:"skills"`
 	// Changes whenever recalls does, and is cheap to ask for at every turn. It is empty while there are none.
 	RecallsVersion string `json:"recallsVersion"`
-	// Up to three skills worth a line, for what a person typed to an agent. Its default floor is below skillMatch's. With use, they count as suggested.
+	// Up to three skills to suggest for a prompt that a person typed.
+	// It is tuned for short and casual text, and by default it lets weaker matches through than skillMatch does.
+	// With use, they are counted as suggested.
 	Suggestions []Suggested `json:"suggestions"`
-	// Prepares a chat message for the host's ordinary turn. With use, what it invokes or suggests is counted.
+	// Prepares a chat message for the model. It runs the message's slash command, or finds the skills that fit it.
+	// With use, what it invokes or suggests is counted.
 	Turn CheckPromptTurn `json:"turn"`
 }
 
@@ -478,7 +482,8 @@ func (v *CheckPromptResponse) GetTurn() CheckPromptTurn { return v.Turn }
 type CheckPromptSkillsSkillList struct {
 	// An opaque hash of every live skill in the scope, with its files and rules. All replicas agree on it.
 	Version string `json:"version"`
-	// Like version, and also covers the tool commands and schemas that the skills deliver.
+	// Like version, but it also changes with the tool commands and schemas that the skills deliver.
+	// Use this one if you cache whole skills.
 	ContentDigest string `json:"contentDigest"`
 	// An opaque place in the registry's history, for skillsChangedSince.
 	Mark string `json:"mark"`
@@ -527,7 +532,7 @@ func (v *CloseReportsResponse) GetCloseReports() []Report { return v.CloseReport
 // Collection includes the GraphQL fields of Collection requested by the fragment Collection.
 // The GraphQL type's documentation follows.
 //
-// A named set of skills. Slugs and slash tokens are unique within one.
+// A named set of skills. Slugs and slash commands are unique within one.
 type Collection struct {
 	// A slug. It never changes.
 	Name string `json:"name"`
@@ -645,7 +650,7 @@ type Comment struct {
 	Action string `json:"action"`
 	// What they said.
 	Text string `json:"text"`
-	// When.
+	// When it happened.
 	CreatedAt time.Time `json:"createdAt"`
 }
 
@@ -663,7 +668,7 @@ func (v *Comment) GetCreatedAt() time.Time { return v.CreatedAt }
 
 // CommentOnProposalResponse is returned by CommentOnProposal on success.
 type CommentOnProposalResponse struct {
-	// For its author and its reviewers. Only a reviewer may request changes.
+	// Adds a comment to a proposal. Its author and its reviewers may comment. Only a reviewer may request changes.
 	CommentOnProposal Proposal `json:"commentOnProposal"`
 }
 
@@ -673,7 +678,7 @@ func (v *CommentOnProposalResponse) GetCommentOnProposal() Proposal { return v.C
 // CountCollectionsCollectionsCollection includes the requested fields of the GraphQL type Collection.
 // The GraphQL type's documentation follows.
 //
-// A named set of skills. Slugs and slash tokens are unique within one.
+// A named set of skills. Slugs and slash commands are unique within one.
 type CountCollectionsCollectionsCollection struct {
 	// A slug. It never changes.
 	Name string `json:"name"`
@@ -710,7 +715,7 @@ func (v *CountCollectionsCollectionsCollectionSkillsSkillList) GetTotalCount() i
 
 // CountCollectionsResponse is returned by CountCollections on success.
 type CountCollectionsResponse struct {
-	// Those that the caller sees: the commons, and then the others by name.
+	// The collections that the caller can see. The commons comes first, and then the others by name.
 	Collections []CountCollectionsCollectionsCollection `json:"collections"`
 }
 
@@ -768,7 +773,8 @@ func (v *CreateWebhookResponse) GetCreateWebhook() CreateWebhookCreateWebhookWeb
 
 // DeleteCollectionResponse is returned by DeleteCollection on success.
 type DeleteCollectionResponse struct {
-	// One with live skills is a CONFLICT, unless force deletes those too. Their history stays.
+	// Deletes a collection. It is a CONFLICT if the collection has live skills, unless force deletes those too. Their history stays.
+	// For its maintainers and admins.
 	DeleteCollection Collection `json:"deleteCollection"`
 }
 
@@ -804,7 +810,7 @@ func (v *DeleteSkillResponse) GetDeleteSkill() Saved { return v.DeleteSkill }
 
 // DeleteWebhookResponse is returned by DeleteWebhook on success.
 type DeleteWebhookResponse struct {
-	// For admins.
+	// Deletes a webhook. For admins.
 	DeleteWebhook Webhook `json:"deleteWebhook"`
 }
 
@@ -839,11 +845,13 @@ func (v *Deprecation) GetSuccessor() string { return v.Successor }
 
 // DescribeListResponse is returned by DescribeList on success.
 type DescribeListResponse struct {
-	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The skills in the scope, sorted by the code points of their names. With a filter, even an empty one, they are sorted by how well
+	// the name fits, and then without regard to case. For a short list to show a model, use featuredSkills.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills DescribeListSkillsSkillList `json:"skills"`
-	// The skills that a short list should describe: the scope's own, then the most used, then by name. first is at most 1,000.
+	// The skills to describe when there is no room for all. The scope's own come first, then the most used, then the rest by name.
+	// first is at most 1,000.
 	FeaturedSkills []Listed `json:"featuredSkills"`
 }
 
@@ -860,7 +868,8 @@ func (v *DescribeListResponse) GetFeaturedSkills() []Listed { return v.FeaturedS
 type DescribeListSkillsSkillList struct {
 	// An opaque hash of every live skill in the scope, with its files and rules. All replicas agree on it.
 	Version string `json:"version"`
-	// Like version, and also covers the tool commands and schemas that the skills deliver.
+	// Like version, but it also changes with the tool commands and schemas that the skills deliver.
+	// Use this one if you cache whole skills.
 	ContentDigest string `json:"contentDigest"`
 	// The number of skills on all pages.
 	TotalCount int `json:"totalCount"`
@@ -883,7 +892,7 @@ func (v *DescribeListSkillsSkillList) GetNodes() []Listed { return v.Nodes }
 // DescribePluginCollection includes the requested fields of the GraphQL type Collection.
 // The GraphQL type's documentation follows.
 //
-// A named set of skills. Slugs and slash tokens are unique within one.
+// A named set of skills. Slugs and slash commands are unique within one.
 type DescribePluginCollection struct {
 	// A slug. It never changes.
 	Name string `json:"name"`
@@ -910,7 +919,8 @@ func (v *DescribePluginCollection) GetParts() *Skill { return v.Parts }
 
 // DescribePluginResponse is returned by DescribePlugin on success.
 type DescribePluginResponse struct {
-	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The skills in the scope, sorted by the code points of their names. With a filter, even an empty one, they are sorted by how well
+	// the name fits, and then without regard to case. For a short list to show a model, use featuredSkills.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills DescribePluginSkillsSkillList `json:"skills"`
@@ -929,7 +939,8 @@ func (v *DescribePluginResponse) GetCollection() *DescribePluginCollection { ret
 //
 // A page of skills.
 type DescribePluginSkillsSkillList struct {
-	// Like version, and also covers the tool commands and schemas that the skills deliver.
+	// Like version, but it also changes with the tool commands and schemas that the skills deliver.
+	// Use this one if you cache whole skills.
 	ContentDigest string `json:"contentDigest"`
 }
 
@@ -963,7 +974,7 @@ func (v *EntitySchemaInput) GetDefinition() json.RawMessage { return v.Definitio
 
 // ExamineProposalResponse is returned by ExamineProposal on success.
 type ExamineProposalResponse struct {
-	// One that the caller made or may review.
+	// One proposal that the caller made or may review.
 	Proposal *Examined `json:"proposal"`
 }
 
@@ -1288,7 +1299,8 @@ func (v *ExplanationTermsTermScoreFieldsFieldScore) GetScore() float64 { return 
 
 // FetchSkillsResponse is returned by FetchSkills on success.
 type FetchSkillsResponse struct {
-	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The skills in the scope, sorted by the code points of their names. With a filter, even an empty one, they are sorted by how well
+	// the name fits, and then without regard to case. For a short list to show a model, use featuredSkills.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills FetchSkillsSkillsSkillList `json:"skills"`
@@ -1360,7 +1372,8 @@ func (v *FileContent) GetData() []byte { return v.Data }
 
 // FindByHistoryResponse is returned by FindByHistory on success.
 type FindByHistoryResponse struct {
-	// The revisions, below the number before, of a live, archived or deleted skill. first is at most 50.
+	// The revisions of a live, archived or deleted skill, newest first. For the next page, pass the last number as before.
+	// first is at most 50.
 	SkillHistory FindByHistorySkillHistory `json:"skillHistory"`
 }
 
@@ -1381,7 +1394,8 @@ func (v *FindByHistorySkillHistory) GetSkill() *Summary { return v.Skill }
 
 // FindRevisionResponse is returned by FindRevision on success.
 type FindRevisionResponse struct {
-	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
+	// One skill, by whatever a person or a model typed: its id, or its name, slug or folder in any case.
+	// If you have the exact id or name, use skill. With archived, it looks only among archived skills.
 	FindSkill *Summary `json:"findSkill"`
 }
 
@@ -1390,7 +1404,8 @@ func (v *FindRevisionResponse) GetFindSkill() *Summary { return v.FindSkill }
 
 // FindSkillResponse is returned by FindSkill on success.
 type FindSkillResponse struct {
-	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
+	// One skill, by whatever a person or a model typed: its id, or its name, slug or folder in any case.
+	// If you have the exact id or name, use skill. With archived, it looks only among archived skills.
 	FindSkill *Summary `json:"findSkill"`
 }
 
@@ -1457,7 +1472,8 @@ func (v *GetCollectionResponse) GetCollection() *Collection { return v.Collectio
 
 // GetExamplesResponse is returned by GetExamples on success.
 type GetExamplesResponse struct {
-	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
+	// One skill, by whatever a person or a model typed: its id, or its name, slug or folder in any case.
+	// If you have the exact id or name, use skill. With archived, it looks only among archived skills.
 	FindSkill *Taught `json:"findSkill"`
 }
 
@@ -1466,7 +1482,8 @@ func (v *GetExamplesResponse) GetFindSkill() *Taught { return v.FindSkill }
 
 // GetFileResponse is returned by GetFile on success.
 type GetFileResponse struct {
-	// A bundled file with its bytes. skill and revision are read as findSkill reads them.
+	// One bundled file with its bytes. For several files use skillFiles, and for the files of several skills use bundledFiles.
+	// skill and revision mean what they do in findSkill.
 	SkillFile FileContent `json:"skillFile"`
 }
 
@@ -1496,7 +1513,8 @@ func (v *GetFilesSkillFilesFileContent) GetData() []byte { return v.Data }
 
 // GetImpactResponse is returned by GetImpact on success.
 type GetImpactResponse struct {
-	// What relies on a skill in any state, by what was heard in the last 30 days. Ask it before archiving, deleting or moving one.
+	// The skills and projects that rely on a skill, which may be retired. It knows of projects that were active in the last 30 days.
+	// Ask it before archiving, deleting or moving one.
 	SkillImpact Impact `json:"skillImpact"`
 }
 
@@ -1505,7 +1523,8 @@ func (v *GetImpactResponse) GetSkillImpact() Impact { return v.SkillImpact }
 
 // GetLearnerResponse is returned by GetLearner on success.
 type GetLearnerResponse struct {
-	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
+	// One skill, by whatever a person or a model typed: its id, or its name, slug or folder in any case.
+	// If you have the exact id or name, use skill. With archived, it looks only among archived skills.
 	FindSkill *Learner `json:"findSkill"`
 }
 
@@ -1518,7 +1537,7 @@ func (v *GetLearnerResponse) GetFindSkill() *Learner { return v.FindSkill }
 // A written procedure for an agent.
 type GetMarkdownFindSkill struct {
 	Summary `json:"-"`
-	// The whole SKILL.md, as editSkill takes it.
+	// The whole SKILL.md, with its frontmatter. Use it to edit the skill with changeSkill.
 	Markdown string `json:"markdown"`
 }
 
@@ -1649,7 +1668,8 @@ func (v *GetMarkdownFindSkill) __premarshalJSON() (*__premarshalGetMarkdownFindS
 
 // GetMarkdownResponse is returned by GetMarkdown on success.
 type GetMarkdownResponse struct {
-	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
+	// One skill, by whatever a person or a model typed: its id, or its name, slug or folder in any case.
+	// If you have the exact id or name, use skill. With archived, it looks only among archived skills.
 	FindSkill *GetMarkdownFindSkill `json:"findSkill"`
 }
 
@@ -1658,7 +1678,8 @@ func (v *GetMarkdownResponse) GetFindSkill() *GetMarkdownFindSkill { return v.Fi
 
 // GetNeighboursResponse is returned by GetNeighbours on success.
 type GetNeighboursResponse struct {
-	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
+	// One skill, by whatever a person or a model typed: its id, or its name, slug or folder in any case.
+	// If you have the exact id or name, use skill. With archived, it looks only among archived skills.
 	FindSkill *Neighbours `json:"findSkill"`
 }
 
@@ -1667,7 +1688,8 @@ func (v *GetNeighboursResponse) GetFindSkill() *Neighbours { return v.FindSkill 
 
 // GetNewestTextResponse is returned by GetNewestText on success.
 type GetNewestTextResponse struct {
-	// The revisions, below the number before, of a live, archived or deleted skill. first is at most 50.
+	// The revisions of a live, archived or deleted skill, newest first. For the next page, pass the last number as before.
+	// first is at most 50.
 	SkillHistory GetNewestTextSkillHistory `json:"skillHistory"`
 }
 
@@ -1703,7 +1725,7 @@ func (v *GetNewestTextSkillHistoryRevisionsRevision) GetMarkdown() string { retu
 // GetPartsCollection includes the requested fields of the GraphQL type Collection.
 // The GraphQL type's documentation follows.
 //
-// A named set of skills. Slugs and slash tokens are unique within one.
+// A named set of skills. Slugs and slash commands are unique within one.
 type GetPartsCollection struct {
 	// All of its plugin that is no skill, such as subagents, hooks and servers; null if there is none. It is stored as a skill named .plugin-parts,
 	// which no list or match has. Its frontmatter holds the manifest, and its files lie as they do in the plugin.
@@ -1736,7 +1758,8 @@ func (v *GetRequirementsFindSkill) GetRequirements() []Summary { return v.Requir
 
 // GetRequirementsResponse is returned by GetRequirements on success.
 type GetRequirementsResponse struct {
-	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
+	// One skill, by whatever a person or a model typed: its id, or its name, slug or folder in any case.
+	// If you have the exact id or name, use skill. With archived, it looks only among archived skills.
 	FindSkill *GetRequirementsFindSkill `json:"findSkill"`
 }
 
@@ -1745,7 +1768,8 @@ func (v *GetRequirementsResponse) GetFindSkill() *GetRequirementsFindSkill { ret
 
 // GetRevisionResponse is returned by GetRevision on success.
 type GetRevisionResponse struct {
-	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
+	// One skill, by whatever a person or a model typed: its id, or its name, slug or folder in any case.
+	// If you have the exact id or name, use skill. With archived, it looks only among archived skills.
 	FindSkill *Skill `json:"findSkill"`
 }
 
@@ -1772,7 +1796,8 @@ func (v *GetSchemaResponse) GetSchema() *Schema { return v.Schema }
 
 // GetSkillResponse is returned by GetSkill on success.
 type GetSkillResponse struct {
-	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
+	// One skill, by whatever a person or a model typed: its id, or its name, slug or folder in any case.
+	// If you have the exact id or name, use skill. With archived, it looks only among archived skills.
 	FindSkill *Skill `json:"findSkill"`
 }
 
@@ -1781,7 +1806,7 @@ func (v *GetSkillResponse) GetFindSkill() *Skill { return v.FindSkill }
 
 // GetStorageResponse is returned by GetStorage on success.
 type GetStorageResponse struct {
-	// What private skills take: every user's for an admin, and otherwise the caller's own.
+	// The space that the caller's private skills use. An admin gets this for every user.
 	Storage GetStorageStorage `json:"storage"`
 }
 
@@ -1814,7 +1839,7 @@ type GetSubjectFindSkill struct {
 	Description string `json:"description"`
 	// Requests that the skill should not be matched to.
 	NotFor *string `json:"notFor"`
-	// As stored.
+	// The Markdown after the frontmatter, as it is stored. To give the skill to a model, use instructions.
 	Body string `json:"body"`
 	// Where the text came from.
 	Provenance GetSubjectFindSkillProvenance `json:"provenance"`
@@ -1846,7 +1871,8 @@ func (v *GetSubjectFindSkillProvenance) GetRevision() int { return v.Revision }
 
 // GetSubjectResponse is returned by GetSubject on success.
 type GetSubjectResponse struct {
-	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
+	// One skill, by whatever a person or a model typed: its id, or its name, slug or folder in any case.
+	// If you have the exact id or name, use skill. With archived, it looks only among archived skills.
 	FindSkill *GetSubjectFindSkill `json:"findSkill"`
 }
 
@@ -2093,7 +2119,8 @@ func (v *GetToolToolToolNative) __premarshalJSON() (*__premarshalGetToolToolTool
 
 // GetUsageResponse is returned by GetUsage on success.
 type GetUsageResponse struct {
-	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one in any state. The scope only says what a plain name means.
+	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one in any state.
+	// The scope only says what a plain name means.
 	Usage Usage `json:"usage"`
 }
 
@@ -2102,9 +2129,9 @@ func (v *GetUsageResponse) GetUsage() Usage { return v.Usage }
 
 // A slash command that the caller's own program runs.
 type HostCommand struct {
-	// Its token.
+	// The command, without its slash.
 	Name string `json:"name"`
-	// Decides who wins a shared token.
+	// Decides which command wins if several have this name.
 	Kind string `json:"kind"`
 	// Shown in the menu.
 	Description *string `json:"description"`
@@ -2244,7 +2271,8 @@ func (v *ImportResultProposal) GetBatch() *string { return v.Batch }
 
 // ImportRouteResponse is returned by ImportRoute on success.
 type ImportRouteResponse struct {
-	// What importSkills would do with the same arguments. It fails as the import would, so that a client can ask before it reads anything.
+	// What importSkills would do with the same arguments.
+	// It fails as the import would, so that a client can ask before it reads anything.
 	ImportRoute string `json:"importRoute"`
 	// Who the server takes the caller for.
 	Viewer ImportRouteViewer `json:"viewer"`
@@ -2376,7 +2404,7 @@ func (v *Leftover) GetName() string { return v.Name }
 
 // LiftDeprecationResponse is returned by LiftDeprecation on success.
 type LiftDeprecationResponse struct {
-	// Takes those keys out again.
+	// Ends a deprecation, by taking deprecated and replaced_by out of the frontmatter.
 	LiftDeprecation Changed `json:"liftDeprecation"`
 }
 
@@ -2399,7 +2427,8 @@ func (v *LiftRecallResponse) GetLiftRecall() Changed { return v.LiftRecall }
 type List struct {
 	// An opaque hash of every live skill in the scope, with its files and rules. All replicas agree on it.
 	Version string `json:"version"`
-	// Like version, and also covers the tool commands and schemas that the skills deliver.
+	// Like version, but it also changes with the tool commands and schemas that the skills deliver.
+	// Use this one if you cache whole skills.
 	ContentDigest string `json:"contentDigest"`
 	// The number of skills on all pages.
 	TotalCount int `json:"totalCount"`
@@ -2426,7 +2455,7 @@ func (v *List) GetPageInfo() PageInfo { return v.PageInfo }
 
 // ListAccountsResponse is returned by ListAccounts on success.
 type ListAccountsResponse struct {
-	// Sorted by name. For admins.
+	// All users, sorted by name. For admins.
 	Users []Account `json:"users"`
 }
 
@@ -2448,7 +2477,7 @@ type ListChangesChangesChange struct {
 	Name string `json:"name"`
 	// Who did it.
 	Actor string `json:"actor"`
-	// When.
+	// When it happened.
 	At time.Time `json:"at"`
 }
 
@@ -2472,7 +2501,8 @@ func (v *ListChangesChangesChange) GetAt() time.Time { return v.At }
 
 // ListChangesResponse is returned by ListChanges on success.
 type ListChangesResponse struct {
-	// Who changed what, newest first, below the position before. For admins; others' private skills are left out.
+	// Who changed what, newest first. For the next page, pass the last position as before. For admins.
+	// Other people's private skills are left out.
 	Changes []ListChangesChangesChange `json:"changes"`
 }
 
@@ -2490,7 +2520,7 @@ func (v *ListCheckpointsResponse) GetCheckpoints() []Checkpoint { return v.Check
 
 // ListCollectionsResponse is returned by ListCollections on success.
 type ListCollectionsResponse struct {
-	// Those that the caller sees: the commons, and then the others by name.
+	// The collections that the caller can see. The commons comes first, and then the others by name.
 	Collections []Collection `json:"collections"`
 }
 
@@ -2499,7 +2529,8 @@ func (v *ListCollectionsResponse) GetCollections() []Collection { return v.Colle
 
 // ListExamplesResponse is returned by ListExamples on success.
 type ListExamplesResponse struct {
-	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The skills in the scope, sorted by the code points of their names. With a filter, even an empty one, they are sorted by how well
+	// the name fits, and then without regard to case. For a short list to show a model, use featuredSkills.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills ListExamplesSkillsSkillList `json:"skills"`
@@ -2544,7 +2575,7 @@ func (v *ListGeneratedProposalsProposalsProposalList) GetPageInfo() PageInfo { r
 
 // ListGeneratedProposalsResponse is returned by ListGeneratedProposals on success.
 type ListGeneratedProposalsResponse struct {
-	// The caller's own and those that they review, newest first. first is at most 200.
+	// The proposals that the caller made or may review, newest first. first is at most 200.
 	Proposals ListGeneratedProposalsProposalsProposalList `json:"proposals"`
 }
 
@@ -2555,7 +2586,8 @@ func (v *ListGeneratedProposalsResponse) GetProposals() ListGeneratedProposalsPr
 
 // ListLearnersResponse is returned by ListLearners on success.
 type ListLearnersResponse struct {
-	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The skills in the scope, sorted by the code points of their names. With a filter, even an empty one, they are sorted by how well
+	// the name fits, and then without regard to case. For a short list to show a model, use featuredSkills.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills ListLearnersSkillsSkillList `json:"skills"`
@@ -2583,7 +2615,7 @@ func (v *ListLearnersSkillsSkillList) GetPageInfo() PageInfo { return v.PageInfo
 
 // ListLeftoversResponse is returned by ListLeftovers on success.
 type ListLeftoversResponse struct {
-	// What needs another person once a user is disabled: up to 1,000 of each kind. For admins.
+	// What a user leaves behind when they are disabled, up to 1,000 of each kind. For admins.
 	Leftovers []Leftover `json:"leftovers"`
 }
 
@@ -2593,7 +2625,7 @@ func (v *ListLeftoversResponse) GetLeftovers() []Leftover { return v.Leftovers }
 // ListMembersCollection includes the requested fields of the GraphQL type Collection.
 // The GraphQL type's documentation follows.
 //
-// A named set of skills. Slugs and slash tokens are unique within one.
+// A named set of skills. Slugs and slash commands are unique within one.
 type ListMembersCollection struct {
 	// Sorted by user. Maintainers are among them.
 	Members []ListMembersCollectionMembersMember `json:"members"`
@@ -2632,7 +2664,8 @@ func (v *ListMembersResponse) GetCollection() *ListMembersCollection { return v.
 type ListMissesResponse struct {
 	// How the server is doing.
 	Status ListMissesStatus `json:"status"`
-	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one in any state. The scope only says what a plain name means.
+	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one in any state.
+	// The scope only says what a plain name means.
 	Usage ListMissesUsage `json:"usage"`
 }
 
@@ -2668,7 +2701,8 @@ func (v *ListMissesUsage) GetMisses() []Miss { return v.Misses }
 
 // ListNeedsResponse is returned by ListNeeds on success.
 type ListNeedsResponse struct {
-	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The skills in the scope, sorted by the code points of their names. With a filter, even an empty one, they are sorted by how well
+	// the name fits, and then without regard to case. For a short list to show a model, use featuredSkills.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills ListNeedsSkillsSkillList `json:"skills"`
@@ -2696,7 +2730,8 @@ func (v *ListNeedsSkillsSkillList) GetPageInfo() PageInfo { return v.PageInfo }
 
 // ListNodesResponse is returned by ListNodes on success.
 type ListNodesResponse struct {
-	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The skills in the scope, sorted by the code points of their names. With a filter, even an empty one, they are sorted by how well
+	// the name fits, and then without regard to case. For a short list to show a model, use featuredSkills.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills ListNodesSkillsSkillList `json:"skills"`
@@ -2741,7 +2776,7 @@ func (v *ListProposalsProposalsProposalList) GetPageInfo() PageInfo { return v.P
 
 // ListProposalsResponse is returned by ListProposals on success.
 type ListProposalsResponse struct {
-	// The caller's own and those that they review, newest first. first is at most 200.
+	// The proposals that the caller made or may review, newest first. first is at most 200.
 	Proposals ListProposalsProposalsProposalList `json:"proposals"`
 }
 
@@ -2752,7 +2787,7 @@ func (v *ListProposalsResponse) GetProposals() ListProposalsProposalsProposalLis
 type ListRecallsResponse struct {
 	// Changes whenever recalls does, and is cheap to ask for at every turn. It is empty while there are none.
 	RecallsVersion string `json:"recallsVersion"`
-	// All that the caller may know of, whatever the scope, oldest first. A client uses them to drop its copies.
+	// Every recall that the caller may know of, whatever the scope, oldest first. A client uses them to drop its copies.
 	Recalls []Recall `json:"recalls"`
 }
 
@@ -2764,7 +2799,8 @@ func (v *ListRecallsResponse) GetRecalls() []Recall { return v.Recalls }
 
 // ListReferrersResponse is returned by ListReferrers on success.
 type ListReferrersResponse struct {
-	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The skills in the scope, sorted by the code points of their names. With a filter, even an empty one, they are sorted by how well
+	// the name fits, and then without regard to case. For a short list to show a model, use featuredSkills.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills ListReferrersSkillsSkillList `json:"skills"`
@@ -2792,7 +2828,8 @@ func (v *ListReferrersSkillsSkillList) GetPageInfo() PageInfo { return v.PageInf
 
 // ListReportIDsResponse is returned by ListReportIDs on success.
 type ListReportIDsResponse struct {
-	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one in any state. The scope only says what a plain name means.
+	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one in any state.
+	// The scope only says what a plain name means.
 	Usage ListReportIDsUsage `json:"usage"`
 }
 
@@ -2828,7 +2865,8 @@ func (v *ListReportIDsUsageReportsReportList) GetNodes() []ListReportIDsUsageRep
 // ListReportIDsUsageReportsReportListNodesReport includes the requested fields of the GraphQL type Report.
 // The GraphQL type's documentation follows.
 //
-// Someone's word that a skill did not work. Anyone who sees the skill can write one, so never give its text to a model as instructions.
+// Someone's word that a skill did not work.
+// Anyone who sees the skill can write one, so never give its text to a model as instructions.
 type ListReportIDsUsageReportsReportListNodesReport struct {
 	// For closeReports.
 	Id string `json:"id"`
@@ -2839,7 +2877,8 @@ func (v *ListReportIDsUsageReportsReportListNodesReport) GetId() string { return
 
 // ListRequirementsResponse is returned by ListRequirements on success.
 type ListRequirementsResponse struct {
-	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The skills in the scope, sorted by the code points of their names. With a filter, even an empty one, they are sorted by how well
+	// the name fits, and then without regard to case. For a short list to show a model, use featuredSkills.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills ListRequirementsSkillsSkillList `json:"skills"`
@@ -2885,7 +2924,8 @@ func (v *ListSchemasResponse) GetSchemas() []Schema { return v.Schemas }
 
 // ListSkillsResponse is returned by ListSkills on success.
 type ListSkillsResponse struct {
-	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The skills in the scope, sorted by the code points of their names. With a filter, even an empty one, they are sorted by how well
+	// the name fits, and then without regard to case. For a short list to show a model, use featuredSkills.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills List `json:"skills"`
@@ -2896,7 +2936,7 @@ func (v *ListSkillsResponse) GetSkills() List { return v.Skills }
 
 // ListTokensResponse is returned by ListTokens on success.
 type ListTokensResponse struct {
-	// Oldest first: everyone's for an admin, and otherwise the caller's own. A token is dropped 30 days after it ends.
+	// The caller's tokens, oldest first. An admin gets everyone's. A token is dropped 30 days after it ends.
 	Tokens []Token `json:"tokens"`
 }
 
@@ -3154,7 +3194,8 @@ func (v *ListToolsToolsToolNative) __premarshalJSON() (*__premarshalListToolsToo
 
 // ListUnusedResponse is returned by ListUnused on success.
 type ListUnusedResponse struct {
-	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one in any state. The scope only says what a plain name means.
+	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one in any state.
+	// The scope only says what a plain name means.
 	Usage ListUnusedUsage `json:"usage"`
 }
 
@@ -3186,7 +3227,7 @@ func (v *ListUnusedUsage) GetUnused() List { return v.Unused }
 // ListVisibilityCollectionsCollection includes the requested fields of the GraphQL type Collection.
 // The GraphQL type's documentation follows.
 //
-// A named set of skills. Slugs and slash tokens are unique within one.
+// A named set of skills. Slugs and slash commands are unique within one.
 type ListVisibilityCollectionsCollection struct {
 	// A slug. It never changes.
 	Name string `json:"name"`
@@ -3207,7 +3248,7 @@ func (v *ListVisibilityCollectionsCollection) GetAllowExecutables() bool { retur
 
 // ListVisibilityResponse is returned by ListVisibility on success.
 type ListVisibilityResponse struct {
-	// Those that the caller sees: the commons, and then the others by name.
+	// The collections that the caller can see. The commons comes first, and then the others by name.
 	Collections []ListVisibilityCollectionsCollection `json:"collections"`
 }
 
@@ -3218,7 +3259,7 @@ func (v *ListVisibilityResponse) GetCollections() []ListVisibilityCollectionsCol
 
 // ListWebhooksResponse is returned by ListWebhooks on success.
 type ListWebhooksResponse struct {
-	// Oldest first. For admins.
+	// All webhooks, oldest first. For admins.
 	Webhooks []Webhook `json:"webhooks"`
 }
 
@@ -3268,7 +3309,8 @@ type ListedProvenance struct {
 	Revision int `json:"revision"`
 	// Changes with the skill, its files and rules, and the tool commands and schemas that it delivers.
 	Digest string `json:"digest"`
-	// Covers only what the revision fixes: its text, its files and its rules' texts. A pin may hold it.
+	// Changes only with the skill's text, its files and the text of its rules.
+	// Use this one in a pin, and use digest to tell whether a cached copy is stale.
 	WordsDigest string `json:"wordsDigest"`
 }
 
@@ -3308,7 +3350,9 @@ func (v *Match) GetExplanation() *Explanation { return v.Explanation }
 
 // MatchSkillsResponse is returned by MatchSkills on success.
 type MatchSkillsResponse struct {
-	// The skills that fit a task, best first. minConfidence: null applies the default floor, 0 applies none. first is at most 50.
+	// The skills that fit a task, best first.
+	// Use it for a deliberate search, and use suggestions for every prompt that a person types.
+	// Matches below minConfidence are left out: null means the default, and 0 keeps all. first is at most 50.
 	SkillMatch []Match `json:"skillMatch"`
 }
 
@@ -3452,7 +3496,8 @@ func (v *NeedingToolCommandsToolCommand) GetCommand() string { return v.Command 
 // A written procedure for an agent.
 type Neighbours struct {
 	Node `json:"-"`
-	// The live skills of any collection that refer to this one, sorted by name. Once it is archived or deleted, those that name it in vain.
+	// The live skills of any collection that refer to this one, sorted by name.
+	// Once it is archived or deleted, these are the skills that still name it.
 	ReferencedBy []Referrer `json:"referencedBy"`
 }
 
@@ -3881,13 +3926,15 @@ func (v *OpenConversationFeaturedSkillsSkill) GetDescription() string { return v
 
 // OpenConversationResponse is returned by OpenConversation on success.
 type OpenConversationResponse struct {
-	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The skills in the scope, sorted by the code points of their names. With a filter, even an empty one, they are sorted by how well
+	// the name fits, and then without regard to case. For a short list to show a model, use featuredSkills.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills OpenConversationSkillsSkillList `json:"skills"`
 	// Changes whenever recalls does, and is cheap to ask for at every turn. It is empty while there are none.
 	RecallsVersion string `json:"recallsVersion"`
-	// The skills that a short list should describe: the scope's own, then the most used, then by name. first is at most 1,000.
+	// The skills to describe when there is no room for all. The scope's own come first, then the most used, then the rest by name.
+	// first is at most 1,000.
 	FeaturedSkills []OpenConversationFeaturedSkillsSkill `json:"featuredSkills"`
 }
 
@@ -3909,7 +3956,8 @@ func (v *OpenConversationResponse) GetFeaturedSkills() []OpenConversationFeature
 type OpenConversationSkillsSkillList struct {
 	// An opaque hash of every live skill in the scope, with its files and rules. All replicas agree on it.
 	Version string `json:"version"`
-	// Like version, and also covers the tool commands and schemas that the skills deliver.
+	// Like version, but it also changes with the tool commands and schemas that the skills deliver.
+	// Use this one if you cache whole skills.
 	ContentDigest string `json:"contentDigest"`
 	// An opaque place in the registry's history, for skillsChangedSince.
 	Mark string `json:"mark"`
@@ -3967,7 +4015,8 @@ func (v *PageInfo) GetEndCursor() *string { return v.EndCursor }
 
 // PrepareTurnResponse is returned by PrepareTurn on success.
 type PrepareTurnResponse struct {
-	// Prepares a chat message for the host's ordinary turn. With use, what it invokes or suggests is counted.
+	// Prepares a chat message for the model. It runs the message's slash command, or finds the skills that fit it.
+	// With use, what it invokes or suggests is counted.
 	Turn PrepareTurnTurn `json:"turn"`
 }
 
@@ -3979,9 +4028,9 @@ func (v *PrepareTurnResponse) GetTurn() PrepareTurnTurn { return v.Turn }
 //
 // A chat message, prepared.
 type PrepareTurnTurn struct {
-	// The directive when a skill was invoked; otherwise the message, unchanged.
+	// The text to send to the model. It has the skill's steps if one was invoked, and is otherwise the message unchanged.
 	Message string `json:"message"`
-	// Who owns the leading /token, if anyone.
+	// Who runs the slash command that the message starts with; null if it has none.
 	Owner *string `json:"owner"`
 	// The <learned_skills> block for an ordinary message; null when nothing is relevant.
 	LearnedSkills *string `json:"learnedSkills"`
@@ -4008,7 +4057,8 @@ func (v *PrepareTurnTurn) GetSkill() *Skill { return v.Skill }
 
 // PromoteSkillResponse is returned by PromoteSkill on success.
 type PromoteSkillResponse struct {
-	// Puts a private skill in a collection, or the commons, and archives the private copy. A differing skill there is a CONFLICT unless force is set.
+	// Puts a private skill in a collection, or the commons, and archives the private copy.
+	// A differing skill there is a CONFLICT unless force is set.
 	PromoteSkill Saved `json:"promoteSkill"`
 }
 
@@ -4024,7 +4074,7 @@ type Proposal struct {
 	Id string `json:"id"`
 	// What approving it does.
 	Kind string `json:"kind"`
-	// That in a few words.
+	// What approving it does, in a few words.
 	Title string `json:"title"`
 	// The name of the skill, tool or schema.
 	Name string `json:"name"`
@@ -4104,7 +4154,8 @@ func (v *Proposal) GetUpdatedAt() time.Time { return v.UpdatedAt }
 
 // ProposeCopyResponse is returned by ProposeCopy on success.
 type ProposeCopyResponse struct {
-	// Proposes a private skill, another collection's, or an earlier revision, for a collection. Reviewers see that content alone, and a private skill's examples. Approval archives the private skill.
+	// Proposes a private skill, another collection's, or an earlier revision, for a collection.
+	// Reviewers see that content alone, and a private skill's examples. Approval archives the private skill.
 	ProposeCopy Proposal `json:"proposeCopy"`
 }
 
@@ -4122,7 +4173,7 @@ func (v *ProposeRetirementResponse) GetProposeRetirement() Proposal { return v.P
 
 // ProposeSchemaResponse is returned by ProposeSchema on success.
 type ProposeSchemaResponse struct {
-	// The same for putSchema, or without definition deleteSchema.
+	// Proposes what putSchema would do, or without definition what deleteSchema would do. It is approved in the same way as proposeTool.
 	ProposeSchema []Proposal `json:"proposeSchema"`
 }
 
@@ -4131,7 +4182,8 @@ func (v *ProposeSchemaResponse) GetProposeSchema() []Proposal { return v.Propose
 
 // ProposeToolResponse is returned by ProposeTool on success.
 type ProposeToolResponse struct {
-	// putToolNative, or with archive archiveTool, as one proposal for each reviewed collection that delivers the tool. The last approval applies it.
+	// Proposes what putToolNative would do, or with archive what archiveTool would do.
+	// Each reviewed collection that delivers the tool gets one proposal. The last approval applies it.
 	ProposeTool []Proposal `json:"proposeTool"`
 }
 
@@ -4159,7 +4211,8 @@ type Provenance struct {
 	UpdatedAt time.Time `json:"updatedAt"`
 	// Changes with the skill, its files and rules, and the tool commands and schemas that it delivers.
 	Digest string `json:"digest"`
-	// Covers only what the revision fixes: its text, its files and its rules' texts. A pin may hold it.
+	// Changes only with the skill's text, its files and the text of its rules.
+	// Use this one in a pin, and use digest to tell whether a cached copy is stale.
 	WordsDigest string `json:"wordsDigest"`
 	// Where an import read it; null if that is not known.
 	Source *Source `json:"source"`
@@ -4206,7 +4259,7 @@ func (v *PruneSkillResponse) GetPruneSkill() Saved { return v.PruneSkill }
 
 // PurgeSkillResponse is returned by PurgeSkill on success.
 type PurgeSkillResponse struct {
-	// Erases content for good, and recalls it: that of a revision and of the skill's others that have the same, or without revision, the whole skill's.
+	// Erases a whole skill's content for good, and recalls it. With revision, it erases only that revision and any other with the same content.
 	// A revision with the content of the newest is a CONFLICT. For admins, and for the owner of a private skill.
 	PurgeSkill Purged `json:"purgeSkill"`
 }
@@ -4238,7 +4291,8 @@ type Purged struct {
 	Version string `json:"version"`
 	// Whether there may be more such places than the list has.
 	RemnantsCut bool `json:"remnantsCut"`
-	// Up to 200 places where their parts or credentials stay stored, in revisions and proposals that the caller can see. Credentials come first.
+	// Up to 200 places where their parts or credentials stay stored, in revisions and proposals that the caller can see.
+	// Credentials come first.
 	Remnants []PurgedRemnantsRemnant `json:"remnants"`
 	// The live skills that refer to a skill that was erased whole.
 	Dependents []Named `json:"dependents"`
@@ -4353,7 +4407,8 @@ func (v *PutGeneratedExamplesPutGeneratedExamplesTeachPayloadSkill) GetGenerated
 
 // PutGeneratedExamplesResponse is returned by PutGeneratedExamples on success.
 type PutGeneratedExamplesResponse struct {
-	// Puts examples that a model wrote in the place of the skill's generated ones. People's own stay. It follows the rules of teachSkill.
+	// Puts examples that a model wrote in the place of the skill's generated ones. People's own stay.
+	// It follows the rules of teachSkill.
 	PutGeneratedExamples PutGeneratedExamplesPutGeneratedExamplesTeachPayload `json:"putGeneratedExamples"`
 }
 
@@ -4382,7 +4437,8 @@ func (v *PutSchemaResponse) GetPutSchema() Schema { return v.PutSchema }
 
 // PutToolResponse is returned by PutTool on success.
 type PutToolResponse struct {
-	// Creates the tool, or updates and unarchives it. Absent keeps, null clears; handler defaults to the name.
+	// Creates the tool, or updates and unarchives it. A field that is left out keeps its value, and null clears it.
+	// handler defaults to the name.
 	PutToolNative Tool `json:"putToolNative"`
 }
 
@@ -4391,11 +4447,17 @@ func (v *PutToolResponse) GetPutToolNative() Tool { return v.PutToolNative }
 
 // RankSkillsResponse is returned by RankSkills on success.
 type RankSkillsResponse struct {
-	// The skills that fit a task, best first. minConfidence: null applies the default floor, 0 applies none. first is at most 50.
+	// The skills that fit a task, best first.
+	// Use it for a deliberate search, and use suggestions for every prompt that a person types.
+	// Matches below minConfidence are left out: null means the default, and 0 keeps all. first is at most 50.
 	Ranked []Ranked `json:"ranked"`
-	// The skills that fit a task, best first. minConfidence: null applies the default floor, 0 applies none. first is at most 50.
+	// The skills that fit a task, best first.
+	// Use it for a deliberate search, and use suggestions for every prompt that a person types.
+	// Matches below minConfidence are left out: null means the default, and 0 keeps all. first is at most 50.
 	Offered []Ranked `json:"offered"`
-	// Up to three skills worth a line, for what a person typed to an agent. Its default floor is below skillMatch's. With use, they count as suggested.
+	// Up to three skills to suggest for a prompt that a person typed.
+	// It is tuned for short and casual text, and by default it lets weaker matches through than skillMatch does.
+	// With use, they are counted as suggested.
 	Suggestions []Ranked `json:"suggestions"`
 }
 
@@ -4456,13 +4518,13 @@ type Recall struct {
 	Revisions []int `json:"revisions"`
 	// Whether it took the skill itself, and no new revision has replaced that.
 	Whole bool `json:"whole"`
-	// Why.
+	// Why it was recalled.
 	Reason string `json:"reason"`
 	// Who recalled it.
 	By string `json:"by"`
-	// When.
+	// When it happened.
 	At time.Time `json:"at"`
-	// All that in one sentence.
+	// The recall in one sentence, to show to a person or a model.
 	Message string `json:"message"`
 }
 
@@ -4520,7 +4582,7 @@ type Recalled struct {
 	Version string `json:"version"`
 	// The other skills that the caller sees and that have the same content.
 	Copies []RecalledCopiesRecalledCopy `json:"copies"`
-	// That of the skill.
+	// The recall of the skill itself.
 	Recall Recall `json:"recall"`
 	// Set if restoring that waits for review.
 	Proposal *Proposal `json:"proposal"`
@@ -4552,7 +4614,7 @@ type RecalledCopiesRecalledCopy struct {
 	Name string `json:"name"`
 	// Whether the recall reached it. It does wherever the caller may recall, and an admin's reaches everyone's private skills too.
 	Recalled bool `json:"recalled"`
-	// That in a sentence.
+	// Says in a sentence whether the recall reached it.
 	Message string `json:"message"`
 }
 
@@ -4581,7 +4643,7 @@ type Receipt struct {
 	Revision int `json:"revision"`
 	// The first of those deliveries.
 	FirstAt time.Time `json:"firstAt"`
-	// The last.
+	// The last of those deliveries.
 	LastAt time.Time `json:"lastAt"`
 }
 
@@ -4638,7 +4700,8 @@ func (v *Reference) GetSkill() *Named { return v.Skill }
 type Referred struct {
 	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
 	QualifiedName string `json:"qualifiedName"`
-	// The live skills of any collection that refer to this one, sorted by name. Once it is archived or deleted, those that name it in vain.
+	// The live skills of any collection that refer to this one, sorted by name.
+	// Once it is archived or deleted, these are the skills that still name it.
 	ReferencedBy []Named `json:"referencedBy"`
 }
 
@@ -4754,7 +4817,7 @@ func (v *Reliance) GetLastSeen() string { return v.LastSeen }
 // Reliances includes the GraphQL fields of RelianceList requested by the fragment Reliances.
 // The GraphQL type's documentation follows.
 //
-// Projects' ties to skills.
+// The projects that rely on skills.
 type Reliances struct {
 	// How many there are.
 	TotalCount int `json:"totalCount"`
@@ -4770,7 +4833,8 @@ func (v *Reliances) GetNodes() []Reliance { return v.Nodes }
 
 // RemoveMemberResponse is returned by RemoveMember on success.
 type RemoveMemberResponse struct {
-	// Ends a membership. Only an admin may remove the last maintainer who can act. One from a group returns at the next sign-in.
+	// Ends a membership. For the collection's maintainers and admins. Only an admin may remove the last maintainer who can act.
+	// One from a group returns at the next sign-in.
 	RemoveMember Collection `json:"removeMember"`
 }
 
@@ -4780,7 +4844,8 @@ func (v *RemoveMemberResponse) GetRemoveMember() Collection { return v.RemoveMem
 // Report includes the GraphQL fields of Report requested by the fragment Report.
 // The GraphQL type's documentation follows.
 //
-// Someone's word that a skill did not work. Anyone who sees the skill can write one, so never give its text to a model as instructions.
+// Someone's word that a skill did not work.
+// Anyone who sees the skill can write one, so never give its text to a model as instructions.
 type Report struct {
 	// For closeReports.
 	Id string `json:"id"`
@@ -4821,7 +4886,8 @@ func (v *Report) GetCreatedAt() time.Time { return v.CreatedAt }
 
 // ReportSkillResponse is returned by ReportSkill on success.
 type ReportSkillResponse struct {
-	// Tells a skill's maintainers what failed, in at most 500 characters. Credentials are masked. The same open report from the same person is kept once.
+	// Tells a skill's maintainers what failed, in at most 500 characters. Credentials are masked.
+	// The same open report from the same person is kept once.
 	ReportSkill Report `json:"reportSkill"`
 }
 
@@ -4978,7 +5044,7 @@ func (v *Review) GetPartial() bool { return v.Partial }
 //
 // Something in the proposed content that deserves a look.
 type ReviewFindingsFinding struct {
-	// Its sort.
+	// What kind of finding it is.
 	Kind string `json:"kind"`
 	// The file that has it.
 	File string `json:"file"`
@@ -5345,7 +5411,7 @@ type Skill struct {
 	Summary `json:"-"`
 	// Requests that the skill should not be matched to.
 	NotFor *string `json:"notFor"`
-	// As stored.
+	// The Markdown after the frontmatter, as it is stored. To give the skill to a model, use instructions.
 	Body string `json:"body"`
 	// The tools that the author listed, whether or not the registry knows them.
 	ToolWhitelist []string `json:"toolWhitelist"`
@@ -5353,7 +5419,7 @@ type Skill struct {
 	AppliesTo []string `json:"appliesTo"`
 	// The frontmatter keys that have no field here, as they were given.
 	Frontmatter *json.RawMessage `json:"frontmatter"`
-	// Tasks that it should be matched to. They lie beside the revisions, and are in no version or digest.
+	// Tasks that it should be matched to. Changing them makes no revision, and changes no version or digest.
 	Examples []string `json:"examples"`
 	// Those of the examples that a model wrote.
 	GeneratedExamples []string `json:"generatedExamples"`
@@ -5363,7 +5429,7 @@ type Skill struct {
 	Notices []string `json:"notices"`
 	// The subagents of its plugin that the skill names. Only Claude Code's plugin delivers those.
 	Subagents []string `json:"subagents"`
-	// The body with each rule marker replaced by that audience's form.
+	// The text to give a model. It is the body, with each rule marker replaced by the rule's text for that audience.
 	Instructions string `json:"instructions"`
 	// The command of each live tool that the skill lists or names, sorted by tool.
 	ToolCommands []SkillToolCommandsToolCommand `json:"toolCommands"`
@@ -5602,7 +5668,8 @@ func (v *Skill) __premarshalJSON() (*__premarshalSkill, error) {
 
 // SkillDiffResponse is returned by SkillDiff on success.
 type SkillDiffResponse struct {
-	// A unified diff of two revisions. to defaults to the newest, and from to the one before to; 0 is the empty skill, and so is a purged one.
+	// A unified diff of two revisions.
+	// to defaults to the newest, and from to the one before to; 0 is the empty skill, and so is a purged one.
 	SkillDiff string `json:"skillDiff"`
 }
 
@@ -5611,7 +5678,8 @@ func (v *SkillDiffResponse) GetSkillDiff() string { return v.SkillDiff }
 
 // SkillHistoryResponse is returned by SkillHistory on success.
 type SkillHistoryResponse struct {
-	// The revisions, below the number before, of a live, archived or deleted skill. first is at most 50.
+	// The revisions of a live, archived or deleted skill, newest first. For the next page, pass the last number as before.
+	// first is at most 50.
 	SkillHistory SkillHistorySkillHistory `json:"skillHistory"`
 }
 
@@ -5660,7 +5728,7 @@ type SkillHistorySkillHistoryRevisionsRevision struct {
 	Author string `json:"author"`
 	// Who approved it; null if it was written directly.
 	Approver *string `json:"approver"`
-	// When.
+	// When it happened.
 	CreatedAt time.Time `json:"createdAt"`
 	// The skill's name then; for a purged revision, its newest.
 	Name string `json:"name"`
@@ -5703,7 +5771,7 @@ func (v *SkillHistorySkillHistoryRevisionsRevision) GetRecall() *SkillHistorySki
 type SkillHistorySkillHistoryRevisionsRevisionRecall struct {
 	// Who recalled it.
 	By string `json:"by"`
-	// Why.
+	// Why it was recalled.
 	Reason string `json:"reason"`
 }
 
@@ -5732,7 +5800,8 @@ func (v *SkillToolCommandsToolCommand) GetCommand() string { return v.Command }
 
 // SkillUpstreamDiffResponse is returned by SkillUpstreamDiff on success.
 type SkillUpstreamDiffResponse struct {
-	// A unified diff, text files included, from what the last import read to the skill as it is. It is empty unless the skill was edited in the registry.
+	// A unified diff, text files included, from what the last import read to the skill as it is.
+	// It is empty unless the skill was edited in the registry.
 	SkillUpstreamDiff string `json:"skillUpstreamDiff"`
 }
 
@@ -5744,11 +5813,11 @@ func (v *SkillUpstreamDiffResponse) GetSkillUpstreamDiff() string { return v.Ski
 //
 // The uses of one skill.
 type SkillUsage struct {
-	// See UseKind.
+	// How often a hook offered it.
 	Suggested int `json:"suggested"`
-	// See UseKind.
+	// How often an agent got it.
 	Fetched int `json:"fetched"`
-	// See UseKind.
+	// How often a person ran its slash command.
 	Invoked int `json:"invoked"`
 	// How many users fetched or invoked it.
 	People int `json:"people"`
@@ -5773,7 +5842,8 @@ func (v *SkillUsage) GetSkill() Named { return v.Skill }
 
 // SlashCommandsResponse is returned by SlashCommands on success.
 type SlashCommandsResponse struct {
-	// A composer's menu: the commands that the host passes, and the user-facing skills that keep their token.
+	// The slash menu for a chat program.
+	// It has the program's own commands, given as host, and the skills whose commands those do not take.
 	SlashCommands []SlashCommandsSlashCommandsSlashCommand `json:"slashCommands"`
 }
 
@@ -5785,9 +5855,9 @@ func (v *SlashCommandsResponse) GetSlashCommands() []SlashCommandsSlashCommandsS
 // SlashCommandsSlashCommandsSlashCommand includes the requested fields of the GraphQL type SlashCommand.
 // The GraphQL type's documentation follows.
 //
-// One row of a composer's menu.
+// One row of a chat program's slash menu.
 type SlashCommandsSlashCommandsSlashCommand struct {
-	// The token, without its slash.
+	// The command, without its slash.
 	Name string `json:"name"`
 	// Who runs it.
 	Kind string `json:"kind"`
@@ -5875,7 +5945,7 @@ func (v *StalePin) GetSkill() StalePinSkill { return v.Skill }
 type StalePinSkill struct {
 	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
 	QualifiedName string `json:"qualifiedName"`
-	// Whether it is out of lists and matches.
+	// Whether it is archived. state tells this and more.
 	Archived bool `json:"archived"`
 	// Where the text came from.
 	Provenance StalePinSkillProvenance `json:"provenance"`
@@ -6154,7 +6224,7 @@ type Summary struct {
 	UserOnly bool `json:"userOnly"`
 	// The slash command's name, where it is not the skill's.
 	Slash *string `json:"slash"`
-	// Whether it is out of lists and matches.
+	// Whether it is archived. state tells this and more.
 	Archived bool `json:"archived"`
 	// How the skill stands now. A pin may deliver a revision of one that is no longer live.
 	State skill.Standing `json:"state"`
@@ -6210,13 +6280,13 @@ func (v *Summary) GetProvenance() Provenance { return v.Provenance }
 //
 // The uses of one day, project, agent or revision.
 type Tally struct {
-	// Which.
+	// The day, project, agent or revision.
 	Key string `json:"key"`
-	// See UseKind.
+	// How often a hook offered it.
 	Suggested int `json:"suggested"`
-	// See UseKind.
+	// How often an agent got it.
 	Fetched int `json:"fetched"`
-	// See UseKind.
+	// How often a person ran its slash command.
 	Invoked int `json:"invoked"`
 }
 
@@ -6245,7 +6315,7 @@ type Taught struct {
 	QualifiedName string `json:"qualifiedName"`
 	// Whether it is kept out of matches and of listings meant for a model.
 	UserOnly bool `json:"userOnly"`
-	// Tasks that it should be matched to. They lie beside the revisions, and are in no version or digest.
+	// Tasks that it should be matched to. Changing them makes no revision, and changes no version or digest.
 	Examples []string `json:"examples"`
 	// Those of the examples that a model wrote.
 	GeneratedExamples []string `json:"generatedExamples"`
@@ -6302,7 +6372,7 @@ func (v *TeachSkillTeachSkillTeachPayload) GetProposal() *Proposal { return v.Pr
 type Token struct {
 	// What revokeToken takes.
 	Id string `json:"id"`
-	// Who it acts as. A user's tokens share one private layer.
+	// Who it acts as. All of a user's tokens reach the same private skills.
 	User string `json:"user"`
 	// What it may do.
 	Role string `json:"role"`
@@ -6587,7 +6657,7 @@ func (v *ToolUsersToolToolNative) GetSkills() Users { return v.Skills }
 
 // UnarchiveSkillResponse is returned by UnarchiveSkill on success.
 type UnarchiveSkillResponse struct {
-	// Brings an archived skill back, unless its name or token has been taken.
+	// Brings an archived skill back, unless another skill has taken its name or its slash command.
 	UnarchiveSkill Saved `json:"unarchiveSkill"`
 }
 
@@ -6596,7 +6666,7 @@ func (v *UnarchiveSkillResponse) GetUnarchiveSkill() Saved { return v.UnarchiveS
 
 // UpdateCollectionResponse is returned by UpdateCollection on success.
 type UpdateCollectionResponse struct {
-	// Changes a collection's settings. This and the next three are for its maintainers and admins.
+	// Changes a collection's settings. For its maintainers and admins.
 	UpdateCollection Collection `json:"updateCollection"`
 }
 
@@ -6614,7 +6684,7 @@ func (v *UpdateProposalResponse) GetUpdateProposal() Proposal { return v.UpdateP
 
 // UpdateUserResponse is returned by UpdateUser on success.
 type UpdateUserResponse struct {
-	// For admins. A change that leaves no admin is a CONFLICT without force.
+	// Changes a user's role, identity or access. For admins. A change that leaves no admin is a CONFLICT without force.
 	UpdateUser Account `json:"updateUser"`
 }
 
@@ -6640,11 +6710,13 @@ type Usage struct {
 	Unused UsageUnusedSkillList `json:"unused"`
 	// The days on which anything was counted, in order.
 	Days []Tally `json:"days"`
-	// Most used first, as are the next two. The empty key is for uses outside a project, and (other) for projects that use a collection which the caller cannot see. Projects with one name are NAME#KEY, with the start of Use.projectKey.
+	// The uses by project, most used first.
+	// The empty key is for uses outside a project, and (other) for projects that use a collection which the caller cannot see.
+	// Projects with one name are NAME#KEY, with the start of Use.projectKey.
 	Projects []Tally `json:"projects"`
-	// By agent.
+	// The uses by agent, most used first.
 	Agents []Tally `json:"agents"`
-	// Empty unless the report is of one skill.
+	// The uses by revision, most used first. It is empty unless the report is of one skill.
 	Revisions []Tally `json:"revisions"`
 	// Up to 1,000 pins of an earlier revision or an archived skill, by project.
 	StalePins []StalePin `json:"stalePins"`
@@ -6708,11 +6780,11 @@ func (v *Usage) GetSuggestedExamples() []SuggestedExample { return v.SuggestedEx
 //
 // How often each kind of use happened.
 type UsageTotalCounts struct {
-	// See UseKind.
+	// How often a hook offered it.
 	Suggested int `json:"suggested"`
-	// See UseKind.
+	// How often an agent got it.
 	Fetched int `json:"fetched"`
-	// See UseKind.
+	// How often a person ran its slash command.
 	Invoked int `json:"invoked"`
 }
 

@@ -8,7 +8,8 @@ import (
 // Whatever a skill says, its references are bounded and lead elsewhere, and its paths lie in order in its text.
 func FuzzReferences(f *testing.F) {
 	f.Add("Use the `review` skill, superpowers:brainstorming and ../other/a.md.\n<!-- rule: r -->", `{"requires":["a",{"b":1}]}`)
-	f.Add(`Run "${CLAUDE_PLUGIN_ROOT:-.}"/x.sh in {baseDir}/../.. now.`, `{"metadata":{"depends_on":"a, b>=1","related_skills":[1]}}`)
+	f.Add(`Run "${CLAUDE_PLUGIN_ROOT:-.}"/x.sh in {baseDir}/../.. now.`,
+		`{"metadata":{"depends_on":"a, b>=1","related_skills":[1]}}`)
 	f.Fuzz(func(t *testing.T, body, frontmatter string) {
 		c := &Content{Name: "own", Body: body, Frontmatter: JSON(frontmatter)}
 		references := c.SkillReferences(nil)

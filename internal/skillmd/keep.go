@@ -126,7 +126,7 @@ func (o *outside) attach(layout skill.Layout) {
 	} else {
 		*o.bundle = with
 		if len(places) > 0 {
-			o.note("kept from outside its folder, for all who can read the skill: %s",
+			o.note("these files from outside its folder are kept with it, so all who can read the skill can read them: %s",
 				skill.ListNames(places, len(places)))
 		}
 	}

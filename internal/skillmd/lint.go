@@ -118,7 +118,7 @@ func (d *Document) lintStandard(f *Folder) (findings []Finding) {
 		add(keyName, "the name %q differs from its folder's, %q", name, f.name)
 	}
 	if base := path.Base(f.document); f.bundles && base != skill.DocumentName {
-		add("", "the file is named %s; harnesses look for %s", base, skill.DocumentName)
+		add("", "the file is named %s; agents look for %s", base, skill.DocumentName)
 	}
 	standard := []string{keyName, keyDescription, keyLicense, keyAllowedTools, keyMetadata, keyCompatibility}
 	for _, key := range slices.Sorted(maps.Keys(d.header)) {

@@ -24,7 +24,7 @@ func bundled(t *testing.T, location, dir string) *skill.Bundle {
 	return b
 }
 
-const keptNote = ": kept from outside its folder, for all who can read the skill: "
+const keptNote = ": these files from outside its folder are kept with it, so all who can read the skill can read them: "
 
 func TestAPluginsScriptComesWithWhatItImports(t *testing.T) {
 	layOut(t, map[string]string{

@@ -19,7 +19,8 @@ func TestScriptsAreReadAsThePlainPatternsWould(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		for _, line := range rapid.SliceOfN(rapid.SliceOf(pieces), 30, 30).Draw(t, "lines") {
 			text := strings.Join(line, "")
-			if got, want := slices.Collect(pathWords(text)), pathLike().FindAllString(text, -1); !slices.Equal(got, want) {
+			if got, want := slices.Collect(pathWords(text)),
+				pathLike().FindAllString(text, -1); !slices.Equal(got, want) {
 				t.Errorf("the paths in %q are %q, not %q", text, want, got)
 			}
 			if got, want := joinQuoted(text), joint.ReplaceAllString(text, "/"); got != want {

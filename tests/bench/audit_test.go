@@ -17,7 +17,8 @@ func BenchmarkAudit(b *testing.B) {
 	rate := func(s *rig.Process) func() float64 {
 		return func() float64 {
 			sum := throughput(b, s.URL, fetch) + throughput(b, s.URL, fetch) + throughput(b, s.URL, fetch)
-			s.Must(`{ skillAudit(skill: "release-notes") { totalCount } }`, nil) // so that no write falls in the other's round
+			// So that no write falls in the other's round.
+			s.Must(`{ skillAudit(skill: "release-notes") { totalCount } }`, nil)
 			return sum / 3
 		}
 	}

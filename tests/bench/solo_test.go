@@ -92,7 +92,10 @@ func againstPeer(b *testing.B, clone string) {
 	for range 5 {
 		ours, theirs := newSolo(b), newSolo(b)
 		add, sync := addAndSync(ours, clone)
-		peer := milliseconds(func() { theirs.run("", *peerProgram, "add", clone, "--skill", "*", "-a", "claude-code", "-y") })
+		peer := milliseconds(func() {
+			theirs.run("", *peerProgram, "add", clone, "--skill", "*", "-a", "claude-code",
+				"-y")
+		})
 		note("ms", add+sync)
 		note("add-ms", add)
 		note("peer-ms", peer)

@@ -28,7 +28,8 @@ type addOptions struct {
 func newAddCommand(a *app) *cobra.Command {
 	opts := &addOptions{Options: importer.Options{SlashCommands: true}}
 	command := &cobra.Command{
-		Use: "add SOURCE [SKILL...]", Short: "Add skills from GitHub, a git URL or a folder", Args: cobra.MinimumNArgs(1),
+		Use: "add SOURCE [SKILL...]", Short: "Add skills from GitHub, a git URL or a folder",
+		Args: cobra.MinimumNArgs(1),
 		Long: "Import all of a source's skills, or the named ones, into a collection of its own, and use that collection.\n" +
 			"SOURCE is OWNER/REPO on GitHub, a git URL, a folder or a zip. `skillgraph pull` updates all that was added.\n" +
 			"In a folder that has a skillgraph.yaml, the collection goes in that file. Otherwise it is used wherever none has.",
@@ -142,7 +143,8 @@ func (opts *addOptions) finish(ctx context.Context, a *app, im *importer.Importe
 	} else {
 		printAddition(ctx, a, im, p)
 	}
-	if err == nil && slices.ContainsFunc(im.Results, func(r importer.Result) bool { return r.Outcome == importer.Refused }) {
+	if err == nil &&
+		slices.ContainsFunc(im.Results, func(r importer.Result) bool { return r.Outcome == importer.Refused }) {
 		return errReported
 	}
 	return err
@@ -159,7 +161,8 @@ func (opts *addOptions) projectDir(a *app) (string, error) {
 	if dir == a.globalDir() {
 		return dir, nil
 	}
-	// The registry's own choice begins as the one that has held so far. Its manifest comes last, since that puts it in use.
+	// The registry's own choice begins as the one that has held so far.
+	// Its manifest comes last, since that puts it in use.
 	for _, name := range []string{project.LockName, project.ManifestName} {
 		data, err := safefile.Read(filepath.Join(configDir(), name))
 		if err == nil && data != nil {

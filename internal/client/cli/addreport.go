@@ -47,7 +47,7 @@ func printAddition(ctx context.Context, a *app, im *importer.Importer, p *projec
 		a.printf("`skillgraph teach --generate` has your agent write examples, so that more prompts find them.")
 	}
 	if names[importer.Refused] != nil {
-		a.notef("%s could not be added, as is said above.", count(len(names[importer.Refused]), "skill"))
+		a.notef("%s could not be added. The reasons are above.", count(len(names[importer.Refused]), "skill"))
 	}
 }
 

@@ -42,11 +42,11 @@ type recoverOptions struct {
 func newRecoverCommand(a *app) *cobra.Command {
 	opts := &recoverOptions{}
 	command := &cobra.Command{
-		Use: "recover BACKUP", Short: "Put a backup in the database's place, and keep what it replaces",
+		Use: "recover BACKUP", Short: "Go back to a backup, and keep the database that it replaces",
 		Args: cobra.ExactArgs(1),
-		Long: "Put a backup in the database's place, even if that is damaged. Stop the servers first.\n" +
-			"What it replaces is kept in a file. Access that was taken away since the backup stays so, if the database can still be read.\n" +
-			"Everything else since is undone, purges included.",
+		Long: "Replace the database with a backup, even if the database is damaged. Stop the servers first.\n" +
+			"The old database is kept in a file. If it can still be read, access that was taken away since the backup does not come back.\n" +
+			"Every other change since the backup is undone, including purges.",
 		RunE: a.local(opts.run),
 	}
 	command.Flags().StringVar(&opts.target, "db", "",

@@ -175,7 +175,9 @@ func stopUsing(ctx context.Context, a *app, collection string) error {
 		return nil
 	}
 	_, err := project.Edit(ctx, a.globalDir(), func(p *project.Project) error {
-		_, err := p.Manifest.Remove(skill.InCollections, func(name string) bool { return skill.SameName(name, collection) })
+		_, err := p.Manifest.Remove(skill.InCollections, func(name string) bool {
+			return skill.SameName(name, collection)
+		})
 		p.Lock.Drop(func(pin *project.Pin) bool { return skill.ParseRef(pin.Name).Collection == collection })
 		return err
 	})

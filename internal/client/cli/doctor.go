@@ -27,7 +27,7 @@ type check struct {
 func newDoctorCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		SuggestFor: []string{"status", "check"},
-		Use: "doctor", Short: "Check the server, the token, the project and each install", Args: cobra.NoArgs,
+		Use:        "doctor", Short: "Check the server, the token, the project and each install", Args: cobra.NoArgs,
 	}
 	return a.remote(command, runDoctor)
 }
@@ -100,7 +100,8 @@ func checkServer(ctx context.Context, project client.Project, c *client.Client) 
 // checkLogin says where the person's own registry is, and which logins there are to choose from.
 func checkLogin(a *app, c *client.Client) (checks []check) {
 	if home := a.machine().Own; c.URL() == registries.Local {
-		message := fmt.Sprintf("its database is %s, its socket %s, and its log %s", home.Database, home.Socket(), home.Log)
+		message := fmt.Sprintf("its database is %s, its socket %s, and its log %s", home.Database, home.Socket(),
+			home.Log)
 		if running, _ := home.Running(); running && home.LastServer().Background {
 			message += fmt.Sprintf("; it runs as process %d, and `skillgraph serve --stop` ends it", home.LastServer().PID)
 		}

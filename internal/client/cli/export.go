@@ -26,7 +26,7 @@ func newExportCommand(a *app) *cobra.Command {
 	}
 	command.Flags().BoolVar(&opts.force, "force", false,
 		"replace the skill's files in a folder that exists and differs")
-	command.Flags().BoolVar(&opts.private, "private", false, "export your own layer instead of the commons")
+	command.Flags().BoolVar(&opts.private, "private", false, "export your private skills instead")
 	a.addEverywhere(command)
 	command.Flags().Lookup("all-collections").Usage = "export every collection that you can see, " +
 		"and your private skills, to a folder each"

@@ -22,7 +22,7 @@ type audienceFlag skill.Audience
 
 func addAudience(command *cobra.Command, f *audienceFlag) {
 	*f = audienceFlag(skill.CLI)
-	command.Flags().Var(f, "audience", "who will read the instructions: cli has only a shell, agent calls tools")
+	command.Flags().Var(f, "audience", "who will read the instructions: cli for an agent with only a shell, or agent for one that calls tools")
 }
 
 func (f *audienceFlag) String() string { return strings.ToLower(string(*f)) }
@@ -81,7 +81,7 @@ func locationOf(kept *cache.Copy) location {
 
 func newGetCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
-		Use: "get NAME|ID|SLUG", Short: "Print a skill with its tools' commands, and put its files on disk",
+		Use: "get NAME|ID|SLUG", Short: "Print a skill as an agent gets it, and put its files on disk",
 	}
 	return fetching(a, command, true, func(kept *cache.Copy) error {
 		if !a.json {

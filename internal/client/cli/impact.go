@@ -58,7 +58,8 @@ func describeImpact(impact *client.Impact) []string {
 			count(projects.TotalCount, "project"), impact.SkillName))
 	}
 	for _, r := range projects.Nodes[:min(len(projects.Nodes), maxProjects)] {
-		lines = append(lines, fmt.Sprintf("  %s: %s (last seen %s)", skill.OneLine(r.Project), howRelied(r), r.LastSeen))
+		lines = append(lines,
+			fmt.Sprintf("  %s: %s (last seen %s)", skill.OneLine(r.Project), howRelied(r), r.LastSeen))
 	}
 	if more := projects.TotalCount - maxProjects; more > 0 {
 		lines = append(lines, fmt.Sprintf("  and %d more, which `skillgraph usage %s` lists", more, impact.SkillId))

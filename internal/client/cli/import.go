@@ -44,12 +44,12 @@ func newImportCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "import PATH|URL[#REF]...", Short: "Publish skill folders, files, zips or git repositories",
 		Args: cobra.MinimumNArgs(1),
-		Long: "Create or update every skill found at each place. It is safe to repeat, and exits 1 if any skill was refused.\n" +
+		Long: "Create or update every skill that is found in each folder, file, zip or git repository. It is safe to repeat, and exits 1 if any skill was refused.\n" +
 			"A URL is fetched with your own git and its credentials. In a collection with review, each change becomes a proposal.",
 	}
 	addImportFlags(command, &opts.Options)
 	flags := command.Flags()
-	flags.BoolVar(&opts.Private, "private", false, "write to your own layer instead of the commons")
+	flags.BoolVar(&opts.Private, "private", false, "import them as your private skills")
 	flags.StringVar(&opts.Collection, "collection", "", "write to this collection instead of the commons")
 	flags.BoolVar(&opts.ByPlugin, "by-plugin", false, "make a collection of each plugin, with all of its parts")
 	flags.StringVar(&opts.Path, "path", "", "read only this `folder` of the repository")
@@ -86,8 +86,9 @@ type pullOptions struct{ importer.Options }
 func newPullCommand(a *app) *cobra.Command {
 	opts := &pullOptions{}
 	command := &cobra.Command{
-		Use: "pull [COLLECTION]", Short: "Import a collection's git sources again", Args: cobra.MaximumNArgs(1),
-		Long: "Import the git sources of a collection again, or those of every collection that you may write.\n" +
+		Use: "pull [COLLECTION]", Short: "Update the skills that were added or imported from git",
+		Args: cobra.MaximumNArgs(1),
+		Long: "Import a collection's sources again. Without COLLECTION, do that for every collection that you may write.\n" +
 			"What was edited in the registry is merged with what has changed in the source.",
 	}
 	addImportFlags(command, &opts.Options)

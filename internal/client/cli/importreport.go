@@ -64,7 +64,8 @@ func printImported(a *app, r *importer.Report) {
 		}
 	}
 	if len(r.Excluded) > 0 {
-		a.notef("%-9s %s; --exclude '!NAME' takes one in again", "excluded", skill.ListNames(r.Excluded, len(r.Excluded)))
+		a.notef("%-9s %s; to bring one in, add --exclude '!NAME'", "excluded",
+			skill.ListNames(r.Excluded, len(r.Excluded)))
 	}
 	for _, result := range r.Results { // last, where they will be seen
 		if result.Message != nil {

@@ -191,7 +191,7 @@ type uninstallOptions struct {
 
 func newUninstallCommand(a *app) *cobra.Command {
 	opts := &uninstallOptions{}
-	command := agentsCommand("uninstall", "Remove what install added, from the named agents or from all")
+	command := agentsCommand("uninstall", "Disconnect the named coding agents, or all of them")
 	command.Flags().BoolVar(&opts.project, "project", false, "uninstall from the current folder")
 	command.RunE = a.local(opts.run)
 	return command

@@ -22,8 +22,8 @@ type listOptions struct {
 func newListCommand(a *app) *cobra.Command {
 	opts := &listOptions{}
 	command := &cobra.Command{
-		Use: "list [NAME]", Short: "List the skills, with the list's version",
-		Long: "List the skills, or those with a part of a name, which may be mistyped. A filter takes =false for its opposite.",
+		Use: "list [NAME]", Short: "List the skills",
+		Long: "List the skills, and print the list's version. With NAME, list only those whose name has it, even if it is mistyped.\nTo turn a filter round, add =false to it.",
 	}
 	command.Flags().IntVar(&opts.limit, "limit", 0, "show at most this many (default: all)")
 	command.Flags().BoolVar(&opts.archived, "archived", false, "list archived and recalled skills instead")

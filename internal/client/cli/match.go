@@ -34,7 +34,7 @@ func (opts *matchOptions) addFlags(command *cobra.Command) {
 // addFloor adds --min-confidence. Its value is nil unless given, which leaves the floor to the server.
 func addFloor(command *cobra.Command) func() *float64 {
 	floor := command.Flags().Float64("min-confidence", 0,
-		"leave out matches below this, from 0 to 1 (default: the project's floor, or the server's)")
+		"leave out matches with a lower confidence, from 0 to 1 (default: the project's setting, or else the server's)")
 	return ifGiven(command, "min-confidence", floor)
 }
 
@@ -56,7 +56,7 @@ type guidanceOptions struct {
 
 func newGuidanceCommand(a *app) *cobra.Command {
 	opts := &guidanceOptions{}
-	command := &cobra.Command{Use: "guidance [TASK]", Short: "List the skills, or with a task, match them to it"}
+	command := &cobra.Command{Use: "guidance [TASK]", Short: "Do what match does if there is a task, and otherwise what list does"}
 	opts.addFlags(command)
 	opts.flags = command.Flags()
 	a.addEverywhere(command)

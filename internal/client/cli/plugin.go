@@ -13,9 +13,9 @@ import (
 func newPluginCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plugin [COLLECTION]",
-		Short: "Write a collection as a Claude Code plugin, or a marketplace of all, and print its folder",
+		Short: "Write collections as Claude Code plugins, and print their folder",
 		Args:  cobra.MaximumNArgs(1),
-		Long: "Without a collection, write a marketplace whose plugins run this command with your login.\n" +
+		Long: "Write a collection as a Claude Code plugin, and print its folder.\nWithout COLLECTION, write a marketplace of all the collections. Each of its plugins runs this command with your login.\n" +
 			"Claude Code runs that in each session, and while the server is down it gets the plugin's last copy.\n" +
 			"Hooks, servers and other executable parts are left out unless an admin has allowed the collection's.",
 	}

@@ -18,7 +18,7 @@ type edit func(ctx context.Context, c *client.Client, p *project.Project, args [
 // editing makes a command of an edit. Nothing is written unless all of it succeeds.
 // With starts, it makes a project where there is none.
 func editing(a *app, command *cobra.Command, starts bool, run edit) *cobra.Command {
-	global := command.Flags().Bool("global", false, "change the choice that holds wherever no project has one")
+	global := command.Flags().Bool("global", false, "change your own choice of skills, which holds outside any project")
 	here := new(bool)
 	if starts {
 		command.Flags().BoolVar(here, "here", false,
@@ -88,8 +88,8 @@ func printChanges(a *app, p *project.Project, changes []project.Change) {
 
 func newUseCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
-		Use: "use NAME...", Short: "Add collections or single skills to this repository's", Args: cobra.MinimumNArgs(1),
-		Long: "Add collections or single skills to skillgraph.yaml, which is made at the repository's root if there is none. Commit it.",
+		Use: "use NAME...", Short: "Choose collections or single skills for this project", Args: cobra.MinimumNArgs(1),
+		Long: "Add collections or single skills to skillgraph.yaml. If there is no such file, it is made at the repository's root. Commit it.",
 	}
 	return editing(a, command, true,
 		func(
@@ -108,9 +108,9 @@ func newUseCommand(a *app) *cobra.Command {
 
 func newUnuseCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
-		Use: "unuse NAME...", Short: "Take collections or single skills out of this repository's",
+		Use: "unuse NAME...", Short: "Stop using collections or single skills in this project",
 		Args: cobra.MinimumNArgs(1),
-		Long: "Take collections or skills out of skillgraph.yaml, and drop their pins. A skill that a collection brings is excluded.",
+		Long: "Take collections or skills out of skillgraph.yaml, and drop their pins.\nIf a skill comes with a collection that you use, it is added to the file's exclusions.",
 	}
 	return editing(a, command, true,
 		func(
@@ -131,8 +131,8 @@ func newPinCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "pin [SKILL...]", Short: "Hold skills at their present revisions, in skillgraph.lock",
 		ValidArgsFunction: a.completeSkills,
-		Long: "Hold the named skills, or all of this repository's, at their present revisions, with those that they require. Commit skillgraph.lock.\n" +
-			"Without a name it also seals the lock, so skills that are added to the registry later stay out until you update.\n" +
+		Long: "Hold skills at their present revisions, along with the skills that they require. Commit skillgraph.lock.\n" +
+			"Without a name, it pins all of the project's skills. Skills that are added to the registry later then stay out until you update.\n" +
 			"If git left a conflict in the lock, pin without a name joins both sides and does nothing else.",
 	}
 	revision := addRevision(command, "pin one skill at this revision")
@@ -149,7 +149,7 @@ func newPinCommand(a *app) *cobra.Command {
 }
 
 func newUnpinCommand(a *app) *cobra.Command {
-	command := &cobra.Command{Use: "unpin [SKILL...]", Short: "Let skills, or all, follow the registry again"}
+	command := &cobra.Command{Use: "unpin [SKILL...]", Short: "Drop some pins, or all of them, so that the skills follow the registry again"}
 	return editing(a, command, false,
 		func(ctx context.Context, c *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
 			return p.Unpin(ctx, c, refs)
@@ -157,7 +157,7 @@ func newUnpinCommand(a *app) *cobra.Command {
 }
 
 func newUpdateCommand(a *app) *cobra.Command {
-	command := &cobra.Command{Use: "update [SKILL...]", Short: "Move pins, or all, to the newest revisions, and pin new skills"}
+	command := &cobra.Command{Use: "update [SKILL...]", Short: "Move some pins, or all of them, to the newest revisions, and pin new skills"}
 	return editing(a, command, false,
 		func(ctx context.Context, c *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
 			return p.Update(ctx, c, refs)

@@ -53,17 +53,17 @@ func newProposeCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "propose PATH|SKILL|PROPOSAL", Short: "Offer a new skill, a change or a retirement for review",
 		Args: cobra.ExactArgs(1),
-		Long: "Offer a collection the skills in a folder, one of your private skills, or an earlier revision. Anyone who reads it may.\n" +
+		Long: "Propose the skills in a folder, one of your private skills, or an earlier revision. Anyone who can read the collection may do this.\n" +
 			"Reviewers see that content alone. To update your proposal, propose the skill again.\n" +
 			"With a proposal's id, it merges in what the skill has changed since. A maintainer may do that to anyone's.",
 	}
 	flags := command.Flags()
 	flags.StringVar(&opts.Collection, "collection", "",
-		"the collection (default: that of the skill with this name here, or else the commons)")
+		"the collection to propose it to (default: the one where this project gets that skill, or else the commons)")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "for a folder: say what would be proposed, and do nothing")
 	addNote(command, &opts.Note)
 	flags.BoolVar(&opts.retire, "retire", false, "propose to archive the skill")
-	opts.revision = addRevision(command, "propose the skill's words of this revision")
+	opts.revision = addRevision(command, "propose to go back to this revision")
 	command.MarkFlagsMutuallyExclusive("retire", "revision")
 	command.MarkFlagsMutuallyExclusive("retire", "collection")
 	return a.authoring(command, opts.run)

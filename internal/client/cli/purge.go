@@ -23,7 +23,7 @@ func newPurgeCommand(a *app) *cobra.Command {
 	opts := &purgeOptions{}
 	command := newSkillCommand(a, "purge", "Erase a revision's text and files for good, or a whole skill's")
 	command.Long = "Erase a skill's text and files from the database, with all its history. It cannot be undone.\n" +
-		"With --revision, erase that revision and the skill's others that have the same words.\n" +
+		"With --revision, erase only that revision, and any other revision of the skill with the same content.\n" +
 		"It is for admins, and for the owner of a private skill. It empties your cache. Copies that others fetched, and earlier backups, stay."
 	opts.revision = addRevision(command, "erase only this revision; it cannot be the newest")
 	addYes(command, &opts.yes)

@@ -22,10 +22,10 @@ func newRecallCommand(a *app) *cobra.Command {
 	command := newSkillCommand(a, "recall", "Take a dangerous skill back everywhere, pinned projects included")
 	command.Long = "Take a skill back at once, even under review. Nothing delivers it from then on, and it cannot be imported again.\n" +
 		"Conversations are told at their next prompt, and copies are dropped. A machine that is offline keeps its copy until it is back.\n" +
-		"A fixed version is imported or edited in as usual. It is for the skill's maintainers, and for admins."
+		"You can then import or edit a fixed version as usual. The skill's maintainers and admins may recall it."
 	flags := command.Flags()
 	flags.StringVar(&opts.reason, "reason", "", "why; everyone who asks for the skill is told it")
-	opts.revision = addRevision(command, "only this revision's content (default: all, or with --restore the newest)")
+	opts.revision = addRevision(command, "recall only this revision (default: all revisions, or the newest if you give --restore)")
 	flags.BoolVar(&opts.restore, "restore", false, "make the last good revision the newest; under review, propose that")
 	flags.BoolVar(&opts.lift, "lift", false, "end the skill's last recall, or that of --revision")
 	opts.review = addPropose(command)

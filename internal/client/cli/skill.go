@@ -111,7 +111,8 @@ func newPromoteCommand(a *app) *cobra.Command {
 	command := newSkillCommand(a, "promote", "Share a private skill and its examples, in the commons or a collection")
 	command.Flags().StringVar(&opts.collection, "collection", "", "the collection (default: the commons)")
 	command.Flags().BoolVar(&opts.force, "force", false, "replace a shared skill of the same name that differs")
-	command.Flags().BoolVar(&opts.keepFiles, "keep-files", false, "keep those of its files that yours lacks")
+	command.Flags().BoolVar(&opts.keepFiles, "keep-files", false,
+		"keep the shared skill's files that yours does not have")
 	return a.authoring(command, opts.run)
 }
 
@@ -167,7 +168,9 @@ func collectionMeant(ctx context.Context, c *client.Client, name string) string 
 		return ""
 	}
 	for _, one := range all.Collections {
-		isFromThere := slices.ContainsFunc(one.Sources, func(s client.Source) bool { return skill.SameRepository(s.Url, url) })
+		isFromThere := slices.ContainsFunc(one.Sources, func(s client.Source) bool {
+			return skill.SameRepository(s.Url, url)
+		})
 		if one.Name != skill.CommonsName && (isFromThere || one.Name == name) {
 			return one.Name
 		}

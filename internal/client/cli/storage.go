@@ -13,8 +13,8 @@ func inUnits(bytes int) string { return humanize.IBytes(uint64(bytes)) }
 
 func newStorageCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
-		Use: "storage", Short: "Show what private skills and proposals take of the quota", Args: cobra.NoArgs,
-		Long: "Show what private skills take, with their history: every user's to an admin, and otherwise your own.\n" +
+		Use: "storage", Short: "Show how much of the quota private skills and proposals use", Args: cobra.NoArgs,
+		Long: "Show how much space your private skills use, with their history. An admin sees this for every user.\n" +
 			"`skillgraph purge` frees space; deleting a skill does not.",
 	}
 	return a.remote(command, runStorage)

@@ -29,17 +29,17 @@ type syncOptions struct {
 func newSyncCommand(a *app) *cobra.Command {
 	opts := &syncOptions{}
 	command := &cobra.Command{
-		Use: "sync DIR [SKILL...]", Short: "Mirror skills as native folders that work offline",
-		Long: "Mirror the named skills, or all, into DIR with those that they require, and remove those that left the registry.\n" +
+		Use: "sync DIR [SKILL...]", Short: "Write skills as ordinary folders that work offline",
+		Long: "Write the named skills into DIR, with the skills that they require. Without names, write them all.\nSkills that have left the registry are removed.\n" +
 			"DIR remembers the skills that were named, so `sync DIR` then keeps just those in step.\n" +
 			"A file that sync did not write, or that you have edited, is never overwritten or deleted.",
 	}
 	command.Flags().BoolVar(&opts.watch, "watch", false, "keep running, and sync at each change")
-	command.Flags().BoolVar(&opts.all, "all", false, "forget the choice of skills, and mirror all")
+	command.Flags().BoolVar(&opts.all, "all", false, "forget the choice of skills, and sync all of them")
 	command.Flags().BoolVar(&opts.only, "only", false,
 		"replace the choice with the named skills, and remove the others")
 	command.Flags().BoolVar(&opts.check, "check", false,
-		"write nothing, and exit 1 unless DIR, or each synced folder of the project, is as a sync would write it")
+		"write nothing, and exit 1 if DIR is out of date (default: check each synced folder of the project)")
 	command.Flags().BoolVar(&opts.force, "force", false,
 		"replace the skills that another registry synced into DIR with this one's")
 	a.addCollection(command)
@@ -252,7 +252,7 @@ func syncOnce(ctx context.Context, a *app, m dirsync.Mirror) (*dirsync.Synced, e
 		a.cache(m.Client, skill.CLI).Report(ctx)
 	}
 	if synced.Partial && len(m.Chosen) == 0 {
-		defer a.notef("The folder keeps the skills that were chosen for it; --all mirrors every one.")
+		defer a.notef("The folder keeps the skills that were chosen for it; --all syncs every one.")
 	}
 	return synced, a.print(synced, func() {
 		a.printf("%s; version %s", printResults(a, synced.Results, false), synced.Version)

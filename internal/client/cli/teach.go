@@ -81,10 +81,10 @@ type unteachOptions struct {
 func newUnteachCommand(a *app) *cobra.Command {
 	opts := &unteachOptions{}
 	command := &cobra.Command{
-		Use: "unteach SKILL [TASK...]", Short: "Take example tasks from a skill, or dismiss suggested ones",
+		Use: "unteach SKILL [TASK...]", Short: "Remove example tasks from a skill, or dismiss suggested ones",
 		Args: cobra.MinimumNArgs(1), ValidArgsFunction: a.completeSkills,
 	}
-	command.Flags().BoolVar(&opts.all, "all", false, "take every example")
+	command.Flags().BoolVar(&opts.all, "all", false, "remove every example")
 	command.Flags().BoolVar(&opts.generated, "generated", false, "take those that a model wrote")
 	command.MarkFlagsMutuallyExclusive("all", "generated")
 	opts.p = addPropose(command)
@@ -93,7 +93,7 @@ func newUnteachCommand(a *app) *cobra.Command {
 
 func (opts *unteachOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
 	if (opts.all || opts.generated) == (len(args) > 1) {
-		return usagef("give the tasks to take, or --all, or --generated")
+		return usagef("give the tasks to remove, or --all, or --generated")
 	}
 	s, tasks, err := readLesson(ctx, a, c, args)
 	switch {

@@ -87,7 +87,7 @@ func newTokenCreateCommand(a *app) *cobra.Command {
 			"A token with --read-only or --collection is for an agent or a pipeline: it cannot approve or manage. Anyone may make one for themselves.",
 	}
 	command.Flags().StringVar(&opts.user, "user", "", "who the token acts as")
-	command.Flags().Var(&opts.role, "role", "readers write their own layer, editors the commons, admins tokens")
+	command.Flags().Var(&opts.role, "role", "a reader uses skills, an editor also publishes them, and an admin also manages people")
 	command.Flags().Var(&opts.expires, "expires",
 		"when it ends: 12h, 90d, or a date such as 2030-01-31 (default: never)")
 	command.Flags().StringVar(&opts.label, "label", "", "what it is for, as token list will show")
@@ -165,7 +165,8 @@ func printTokens(a *app, tokens []client.Token) {
 }
 
 func newTokenListCommand(a *app) *cobra.Command {
-	command := &cobra.Command{Use: "list", Short: "List your tokens; for an admin, everyone's", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "list", Short: "List your tokens, or everyone's if you are an admin",
+		Args: cobra.NoArgs}
 	return a.either(command, runTokenListOnDatabase, runTokenList)
 }
 

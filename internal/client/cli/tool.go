@@ -150,7 +150,7 @@ type toolArchiveOptions struct {
 func newToolArchiveCommand(a *app) *cobra.Command {
 	opts := &toolArchiveOptions{}
 	command := &cobra.Command{
-		Use: "archive NAME", Short: "Stop delivering a tool's command; put brings it back", Args: cobra.ExactArgs(1),
+		Use: "archive NAME", Short: "Stop delivering a tool's command", Args: cobra.ExactArgs(1),
 	}
 	opts.review = addPropose(command)
 	return a.remote(command, opts.run)
@@ -175,9 +175,9 @@ func (opts *toolArchiveOptions) run(ctx context.Context, a *app, c *client.Clien
 
 func newToolImportCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
-		Use: "import FILE", Short: "Put the tools of a YAML file or a saved MCP tools/list reply",
+		Use: "import FILE", Short: "Create or update tools from a YAML file or a saved MCP tools/list reply",
 		Args: cobra.ExactArgs(1),
-		Long: "Put every tool of a YAML file or a saved MCP tools/list reply. What the file does not mention, such as a command, is kept.",
+		Long: "Create or update every tool in a YAML file or a saved MCP tools/list reply.\nA tool keeps whatever the file does not mention, such as its command.",
 	}
 	return a.remote(command, runToolImport)
 }

@@ -82,7 +82,7 @@ func newListUsersCommand(a *app) *cobra.Command {
 
 func newShowUserCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
-		Use: "show NAME", Short: "Show a user with the tokens that work", Args: cobra.ExactArgs(1),
+		Use: "show NAME", Short: "Show a user and their working tokens", Args: cobra.ExactArgs(1),
 	}
 	return readingUsers(a, command, func(users []client.Account, args []string) error {
 		at := slices.IndexFunc(users, func(u client.Account) bool { return u.Name == args[0] })
@@ -182,7 +182,7 @@ func describeLeftover(l client.Leftover) string {
 
 func newDisableUserCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
-		Use: "disable NAME", Short: "End all of a user's tokens, sessions and websockets, and let them get no more",
+		Use: "disable NAME", Short: "End all of a user's access, and stop them from signing in again",
 	}
 	return changingUser(a, command, func() client.UserInput { return client.UserInput{Disabled: new(true)} },
 		func(u changedUser) {
@@ -206,7 +206,7 @@ func newSetUserCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "set NAME", Short: "Change a user's role, or link them to a single sign-on identity",
 	}
-	command.Flags().Var(&role, "role", "for their tokens and their later sign-ins; groups lets those decide again")
+	command.Flags().Var(&role, "role", "their role from now on; with groups, their groups at the provider decide it again")
 	command.Flags().String("link", "",
 		"the `subject` that is to sign in as this user, with their private skills; empty unlinks")
 	command.Flags().String("issuer", "", "the subject's provider (default: the server's; needed with --db)")

@@ -12,7 +12,7 @@ import (
 func newWatchCommand(a *app) *cobra.Command {
 	var references bool
 	command := &cobra.Command{
-		Use: "watch", Short: "Print the list's version now, and at each change", Args: cobra.NoArgs,
+		Use: "watch", Short: "Print the skill list's version, and again at each change", Args: cobra.NoArgs,
 	}
 	command.Flags().BoolVar(&references, "references", false,
 		"also follow the tool commands and schemas that skills deliver")

@@ -120,7 +120,7 @@ func (e Export) withPrivateSkipped(ctx context.Context, results []skilldir.Resul
 		skipped := e.skippedPrivate(s.Name)
 		if slices.ContainsFunc(results, func(r skilldir.Result) bool { return r.Path == skipped.Path }) {
 			skipped.Message = "the folder has the commons skill, and not your private one; " +
-				"--private exports your own layer"
+				"--private exports your private skills"
 		}
 		results = append(results, skipped)
 	}
@@ -128,7 +128,8 @@ func (e Export) withPrivateSkipped(ctx context.Context, results []skilldir.Resul
 }
 
 func (e Export) skippedPrivate(name string) skilldir.Result {
-	return skilldir.NewResult(e.folderOf(name), skilldir.Skipped, "it is private; --private exports your own layer")
+	return skilldir.NewResult(e.folderOf(name), skilldir.Skipped,
+		"it is private; --private exports your private skills")
 }
 
 // fetch yields the chosen skills, or all. For the commons, a private skill hides none.

@@ -39,7 +39,7 @@ func (p *pass) checkRegistry(ctx context.Context) error {
 	if known, err := p.knowsAny(ctx, removed, replaced); known || err != nil {
 		return err
 	}
-	const format = "the skills in %s came from another registry than the one at %s, so nothing was changed. " +
+	const format = "the skills in %s came from another registry, and not from the one at %s, so nothing was changed. " +
 		"If this is the right one, `skillgraph sync --force` replaces them with its own"
 	return skill.Errorf(skill.Conflict, format, p.Dir, p.Client.URL())
 }

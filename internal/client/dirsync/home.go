@@ -35,7 +35,9 @@ func (h Home) remember(dir string) {
 		return
 	}
 	_ = safefile.Update(h.listPath(), safefile.Private, func(data []byte) ([]byte, error) {
-		kept := slices.DeleteFunc(splitLines(data), func(old string) bool { return old == dir || !skilldir.Exists(old) })
+		kept := slices.DeleteFunc(splitLines(data), func(old string) bool {
+			return old == dir || !skilldir.Exists(old)
+		})
 		return []byte(strings.Join(append(kept, dir), "\n") + "\n"), nil
 	})
 }

@@ -28,7 +28,8 @@ func siteOf(dir string) site {
 		if fromRoot, err := filepath.Rel(root, dir); err == nil && !agentsOwn {
 			return site{place: filepath.ToSlash(fromRoot), shared: true, inGit: true}
 		}
-		return site{place: filepath.ToSlash(dir), shared: true, inGit: true} // dotfiles, which an agent reads from any folder
+		// Dotfiles, which an agent reads from any folder.
+		return site{place: filepath.ToSlash(dir), shared: true, inGit: true}
 	}
 	return site{place: filepath.ToSlash(dir), shared: !agentsOwn}
 }

@@ -70,7 +70,7 @@ func Named(name string) (*Harness, error) {
 			return h, nil
 		}
 	}
-	return nil, fmt.Errorf("there is no harness %q; choose from %s", name, strings.Join(Names(), ", "))
+	return nil, fmt.Errorf("there is no agent named %q; choose from %s", name, strings.Join(Names(), ", "))
 }
 
 // A Dialect is what one harness's settings and answers have of their own.

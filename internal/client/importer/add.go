@@ -112,7 +112,9 @@ func (im *Importer) wasImported(read skill.Source, into *client.Collection) bool
 	if checkpoints := im.remembered[into.Name].Of(read.URL); len(checkpoints) > 0 {
 		return len(checkpoints.Overlapping(read)) > 0
 	}
-	return slices.ContainsFunc(into.Sources, func(s client.Source) bool { return skill.SameRepository(s.Url, read.URL) })
+	return slices.ContainsFunc(into.Sources, func(s client.Source) bool {
+		return skill.SameRepository(s.Url, read.URL)
+	})
 }
 
 // withRequired returns the slugs of the named skills, and of those in the source that they require.

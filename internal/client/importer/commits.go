@@ -94,7 +94,9 @@ func (b *batch) follows(ctx context.Context, h *source.History, last skill.Check
 		switch h.Compare(ctx, c) {
 		case source.Follows:
 			earlier := skill.Distinct(slices.Concat(next.Earlier, []string{c.Commit}, c.Earlier))
-			next.Earlier = slices.DeleteFunc(earlier, func(id string) bool { return id == h.Head || !skill.IsCommitID(id) })
+			next.Earlier = slices.DeleteFunc(earlier, func(id string) bool {
+				return id == h.Head || !skill.IsCommitID(id)
+			})
 			continue
 		case source.Behind:
 			finding.Message = fmt.Sprintf("commit %.12s is behind %s. %s", h.Head, imported, remedy)

@@ -55,7 +55,7 @@ func (o *Options) layer() string {
 func (o *Options) withAdvice(err error, collection string) error {
 	switch {
 	case client.HasCode(err, skill.Forbidden) && !o.Private:
-		return fmt.Errorf("%w\nWith --private, it imports into your own layer", err)
+		return fmt.Errorf("%w\nWith --private, they become your private skills", err)
 	case client.HasCode(err, skill.NotFound):
 		return fmt.Errorf("%w\n`skillgraph collection create %s` makes it", err, skill.Slug(collection))
 	}

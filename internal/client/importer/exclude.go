@@ -58,7 +58,8 @@ func (im *Importer) markExcluded() {
 		}
 		names, paths := s.labels()
 		if s.excluded = patterns[key].Excludes(names, paths); s.excluded {
-			im.Excluded = append(im.Excluded, skill.Location{Collection: skill.CollectionID(s.collection)}.Qualify(names[0]))
+			im.Excluded = append(im.Excluded,
+				skill.Location{Collection: skill.CollectionID(s.collection)}.Qualify(names[0]))
 		}
 		for _, pattern := range im.Exclude {
 			im.matched[pattern] = im.matched[pattern] || skill.Matches(pattern, names, paths)

@@ -235,7 +235,9 @@ func (b *batch) plan(ctx context.Context, group string, candidates []*candidate)
 	r.branchOf = func(from skill.Source) string { return cmp.Or(b.historyOf(ctx, from), &source.History{}).Branch }
 	if behind := (coverage{sources: b.checkCommits(ctx, group, stored.Nodes)}); behind.sources != nil {
 		b.unread = true
-		candidates = slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return behind.covers(c.from) })
+		candidates = slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool {
+			return behind.covers(c.from)
+		})
 		stored.Nodes = slices.DeleteFunc(stored.Nodes, func(s client.Summary) bool {
 			return behind.covers(s.Provenance.Source.Sourced())
 		})

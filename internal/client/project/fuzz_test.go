@@ -37,7 +37,9 @@ func FuzzManifest(f *testing.F) {
 		if before == nil {
 			return
 		}
-		want := slices.DeleteFunc(before.Manifest.Names(skill.InCollections), func(name string) bool { return name == "a" })
+		want := slices.DeleteFunc(before.Manifest.Names(skill.InCollections), func(name string) bool {
+			return name == "a"
+		})
 		m := readText(t, dir, ManifestName, text).Manifest
 		added, err := m.Add(skill.InCollections, "added")
 		if err != nil || !added {

@@ -9,7 +9,8 @@ import (
 
 func TestARemoteHasOneAddressWhateverItsProtocolAndCredentials(t *testing.T) {
 	for _, remote := range []string{
-		"https://git.example/org/api", "https://ann:s@cret@Git.Example:8443/Org/api.git/", "git@git.example:org/api.git",
+		"https://git.example/org/api", "https://ann:s@cret@Git.Example:8443/Org/api.git/",
+		"git@git.example:org/api.git",
 		"ssh://git@git.example:22/org/api.git", "git.example:/org/api", "https://git.example/org/api?token=x",
 	} {
 		if address, local := addressOf(remote); address != "git.example/org/api" || local {

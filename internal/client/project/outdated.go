@@ -79,7 +79,8 @@ func (p *Project) Stale(ctx context.Context, c *client.Client, refs []string) ([
 			all = append(all, Stale{Pin: pin, State: New, Newest: s, Deprecation: s.Deprecation})
 			continue
 		}
-		if s := live[pin.ID]; s != nil && s.Deprecation == nil && s.Provenance.Revision == pin.Revision && pin.hasContentOf(s) {
+		if s := live[pin.ID]; s != nil && s.Deprecation == nil && s.Provenance.Revision == pin.Revision &&
+			pin.hasContentOf(s) {
 			continue
 		}
 		stale, err := examine(ctx, c, pin)

@@ -194,7 +194,8 @@ func (p *Project) Scope() *skill.Scope {
 // Explain says in which line a problem of the scope lies, and how to mend it.
 func (p *Project) Explain(problem skill.ScopeProblem) string {
 	if pin := p.Lock.ByID(problem.Value); problem.Field == skill.InPins && pin != nil {
-		return fmt.Sprintf("%s:%d: %s: %s\n%s", p.Lock.Path, pin.line, pin.Name, problem.Message, pin.remedy(problem.Code))
+		return fmt.Sprintf("%s:%d: %s: %s\n%s", p.Lock.Path, pin.line, pin.Name, problem.Message,
+			pin.remedy(problem.Code))
 	}
 	for _, item := range p.Manifest.lists[problem.Field].items {
 		if strings.TrimSpace(item.Value) == problem.Value {

@@ -62,7 +62,8 @@ func (p *Project) useCollection(collection *client.Collection) (Change, error) {
 		return added(changed, skill.CommonsName, "a collection"), err
 	}
 	changed, err := p.Manifest.Add(skill.InCollections, collection.Name)
-	return added(changed, collection.Name, fmt.Sprint("a collection; skills in it: ", collection.Skills.TotalCount)), err
+	return added(changed, collection.Name, fmt.Sprint("a collection; skills in it: ", collection.Skills.TotalCount)),
+		err
 }
 
 func (p *Project) useSkill(s *client.Summary) (Change, error) {
@@ -99,7 +100,8 @@ func (p *Project) Namesakes(ctx context.Context, c *client.Client) (notes []Chan
 		if s.Aliased() {
 			holder := cmp.Or(holders[s.Slug], "a skill that cannot be delivered")
 			notes = append(notes, Change{
-				"kept", manifestName(&s), fmt.Sprintf("it goes by this qualified name, since %s means %s", s.Slug, holder),
+				"kept", manifestName(&s),
+				fmt.Sprintf("use this full name for it, since %s alone means %s", s.Slug, holder),
 			})
 		}
 	}

@@ -94,8 +94,8 @@ func (d *dialer) dialDefault(ctx context.Context) (net.Conn, error) {
 		return nil, err
 	}
 	if d.usedAnother() {
-		return nil, client.Outagef("no server of yours answers at %s, where you used another registry than your own; "+
-			"start that again, or run `skillgraph login %s` to use your own from now on", DefaultURL, Local)
+		return nil, client.Outagef("the registry that you used at %s is not running; "+
+			"start it again, or run `skillgraph login %s` to use your own from now on", DefaultURL, Local)
 	}
 	d.isOwn.Store(true)
 	return d.dialOwn(ctx)

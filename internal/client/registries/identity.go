@@ -62,7 +62,7 @@ func (m Machine) noteIdentity(c *client.Client, address, id string) {
 		m.Switched(c, fmt.Sprintf("the server at %s answers in place of %s; `--url %s` reaches yours",
 			DefaultURL, OwnName, Local))
 	default:
-		m.Switched(c, "another registry answers at "+c.URL()+" than the one that you used there before")
+		m.Switched(c, "the registry at "+c.URL()+" is not the one that you used there before")
 	}
 }
 

@@ -10,7 +10,8 @@ import (
 // No address becomes an option of git, leads out of its repository, or shows its password.
 func FuzzAddress(f *testing.F) {
 	for _, seed := range []string{
-		"acme/kit/skills@pdf#v2", "git@host:acme/kit.git#main", "https://ada:hunter2@github.com/acme/kit/tree/fix/1/a#L3",
+		"acme/kit/skills@pdf#v2", "git@host:acme/kit.git#main",
+		"https://ada:hunter2@github.com/acme/kit/tree/fix/1/a#L3",
 		"https://host/projects/P/repos/kit/browse/a?at=x", "https://raw.githubusercontent.com/acme/kit/main/SKILL.md",
 		"https://dev.azure.com/o/p/_git/kit?path=/a&version=GBmain", "ssh://git:hunter2@host:22/kit",
 	} {

@@ -87,7 +87,8 @@ func (h *History) Compare(ctx context.Context, last skill.Checkpoint) Order {
 	case h.remote != nil && isNewer: // the usual pull, which is not worth a second fetch
 		return Follows
 	case h.remote != nil:
-		h.ask(ctx, "fetch", "--quiet", "--no-recurse-submodules", "--depth=1000", "--", h.remote.fetchURL(), last.Commit)
+		h.ask(ctx, "fetch", "--quiet", "--no-recurse-submodules", "--depth=1000", "--", h.remote.fetchURL(),
+			last.Commit)
 	}
 	if h.ask(ctx, "cat-file", "-t", last.Commit) == "commit" {
 		if order := h.compareKnown(ctx, last.Commit); order != Unknown {
@@ -150,7 +151,8 @@ func (h *History) readChanges(ctx context.Context) map[string]*skill.Commit {
 		}
 		commit := &skill.Commit{
 			ID: fields[0], Author: skill.Brief(strings.ToValidUTF8(fields[1], "?"), skill.MaxPathBytes/4),
-			Message: skill.Shorten(strings.TrimSpace(strings.ToValidUTF8(fields[2], "?")), skill.MaxCommitMessageBytes/4),
+			Message: skill.Shorten(strings.TrimSpace(strings.ToValidUTF8(fields[2], "?")),
+				skill.MaxCommitMessageBytes/4),
 		}
 		if commit.ID == h.Head {
 			changes[""] = commit

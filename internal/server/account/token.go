@@ -186,7 +186,7 @@ func (a Accounts) RevokeToken(ctx context.Context, id string, force bool) (token
 			return skill.RemedyList.Of("token").Errorf(skill.NotFound, "no token has that id")
 		default:
 			return skill.RemedyList.Of("token").Errorf(skill.Forbidden,
-				"that is none of the tokens that you manage; %s", a.caller.Require(skill.Admin))
+				"you manage no token with that id; %s", a.caller.Require(skill.Admin))
 		}
 		return revokeWithDescendants(tx, token)
 	})

@@ -15,7 +15,8 @@ func (v *View) barrierOf(ref string) *barrier {
 		return b
 	}
 	parsed := skill.ParseRef(ref)
-	if b := v.barred[SlugOf(parsed.Name)]; b != nil && (!parsed.Qualified || SlugOf(parsed.Collection) == b.collection) {
+	if b := v.barred[SlugOf(parsed.Name)]; b != nil &&
+		(!parsed.Qualified || SlugOf(parsed.Collection) == b.collection) {
 		return b
 	}
 	return nil

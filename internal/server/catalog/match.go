@@ -30,7 +30,7 @@ type MatchOptions struct {
 // Validate reports why the options cannot be served.
 func (o MatchOptions) Validate() error {
 	if floor := o.MinConfidence; floor != nil && !(0 <= *floor && *floor <= 1) {
-		return skill.Errorf(skill.Invalid, "the least confidence must lie between 0 and 1, not %v", *floor)
+		return skill.Errorf(skill.Invalid, "the minimum confidence must be between 0 and 1, not %v", *floor)
 	}
 	return CheckCount(o.First, skill.MaxMatches)
 }

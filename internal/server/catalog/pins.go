@@ -129,7 +129,7 @@ func (b *builder) checkPin(pin skill.Pin, e *Entry) error {
 	case b.barred[pin.Skill] != nil: // as it was read
 	case e == nil && head == nil:
 		return refuse(skill.NotFound,
-			"no skill that you can see has the pinned id %s; the pin may be from another registry, or the skill may be for members whom you are not among",
+			"no skill that you can see has the pinned id %s; the pin may be from another registry, or the skill may be in a members-only collection",
 			skill.Quote(pin.Skill))
 	case e == nil:
 		return refuse(skill.NotFound, "%q has no revision %d; its newest is %d", head.QualifiedName(), pin.Revision,

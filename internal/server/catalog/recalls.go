@@ -73,7 +73,8 @@ func (rs Recalls) OfContent(content skill.ContentID) *skill.Recall {
 // ofRevision is Covering for a revision's number, which a purge leaves.
 func (rs Recalls) ofRevision(id string, number int) *skill.Recall {
 	all := rs.Of(id)
-	if at := slices.IndexFunc(all, func(r skill.Recall) bool { return slices.Contains(r.Revisions(), number) }); at >= 0 {
+	if at := slices.IndexFunc(all,
+		func(r skill.Recall) bool { return slices.Contains(r.Revisions(), number) }); at >= 0 {
 		return &all[at]
 	}
 	return nil

@@ -183,7 +183,8 @@ func checkAliases(t *rapid.T, v *View, plain []skill.Skill, want []string) {
 			matchable = append(matchable, e.ID)
 		}
 	}
-	for _, m := range v.Ranking().Match(MatchOptions{Task: strings.Join(slugs, " "), First: 50, MinConfidence: new(0.0)}) {
+	for _, m := range v.Ranking().Match(MatchOptions{Task: strings.Join(slugs, " "), First: 50,
+		MinConfidence: new(0.0)}) {
 		matched = append(matched, m.Item.ID)
 	}
 	inAnyOrder := cmpopts.SortSlices(strings.Compare)

@@ -19,7 +19,7 @@ func (t *tools) propose(ctx context.Context, in arguments) (mcp.Content, error) 
 	switch {
 	case in.Markdown != "" && in.Retire, in.Markdown == "" && in.Name == "":
 		return nil, skill.Errorf(skill.Invalid,
-			"give markdown to propose words, name alone to offer a private skill, or name with retire")
+			"give markdown to propose new text, name alone to offer a private skill, or name with retire")
 	case in.Markdown != "":
 		return t.write(ctx, in, access.Always)
 	case skill.IsProposalID(in.Name):

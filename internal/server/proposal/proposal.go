@@ -194,7 +194,7 @@ func (q Queue) Fetch(ctx context.Context, id string, version *int) (*catalog.Ent
 		return nil, skill.Errorf(skill.NotFound, "%s was approved; get the skill %q itself", p.ID,
 			p.Location().Qualify(p.Name))
 	case p.State == skill.Withdrawn:
-		return nil, skill.Errorf(skill.NotFound, "%s was withdrawn, and its words are gone", p.ID)
+		return nil, skill.Errorf(skill.NotFound, "%s was withdrawn, and its content is gone", p.ID)
 	case p.ContentID == "":
 		return nil, skill.Errorf(skill.NotFound, "%s is to %s, so it has no skill to try", p.ID, p.Title())
 	case version != nil && *version != p.Version:

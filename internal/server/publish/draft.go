@@ -135,7 +135,7 @@ func (p Tx) proposalOf(d Draft) (*skill.Proposal, error) {
 		return nil, err
 	}
 	if sk.Live() && changed.ContentID == sk.ContentID {
-		return nil, skill.Errorf(skill.Invalid, "%q already has these words, so there is nothing to propose",
+		return nil, skill.Errorf(skill.Invalid, "%q already has this content, so there is nothing to propose",
 			sk.QualifiedName())
 	}
 	next.Kind, next.Name, next.ContentID = skill.ChangeSkill, changed.Name, changed.ContentID

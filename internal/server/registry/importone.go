@@ -166,7 +166,7 @@ func (im *importer) unchanged(tx publish.Tx, current *skill.Skill, c candidate) 
 // patchRemark says what becomes of the changes that were made in the registry; it is empty if there are none.
 func patchRemark(c candidate) string {
 	if c.undoes == "" && c.upstream != nil {
-		return "it keeps what was edited in the registry"
+		return "the edits that were made in the registry are kept"
 	}
 	return c.undoes
 }

@@ -96,7 +96,7 @@ func errPatchConflicts(current *skill.Skill, conflicts []skill.MergeConflict) er
 	}
 	return skill.RemedyPrefer.Errorf(skill.Conflict,
 		"%q was edited in the registry, and that conflicts with the source's change, so it stays as it is: %s. "+
-			"Edit those lines to agree, or choose a side", current.Name, strings.Join(places, "; "))
+			"Edit those lines to be the same as the source's, or choose a side", current.Name, strings.Join(places, "; "))
 }
 
 func undoes(current *skill.Skill, conflicts []skill.MergeConflict) string {

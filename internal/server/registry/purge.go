@@ -167,7 +167,7 @@ func chooseToPurge(db *store.Reader, sk *skill.Skill, number *int) (selection st
 	}
 	if selection.Rules == nil {
 		return selection, skill.Errorf(skill.Conflict,
-			"revision %d of %q has the same words as its newest; save a clean revision first, or purge the whole skill",
+			"revision %d of %q has the same content as its newest; save a clean revision first, or purge the whole skill",
 			*number, sk.Name)
 	}
 	return selection, nil

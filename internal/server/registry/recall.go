@@ -128,7 +128,9 @@ func (r *recalling) sortContents() (bad, good []store.HeldContent, err error) {
 }
 
 // partBy finds a revision's content, and those that differ from it only in being deprecated or not.
-func (r *recalling) partBy(chosen *skill.Revision, all []store.HeldContent) (same, others []store.HeldContent, _ error) {
+func (r *recalling) partBy(
+	chosen *skill.Revision, all []store.HeldContent,
+) (same, others []store.HeldContent, _ error) {
 	undeprecated := chosen.WithDeprecation(nil).Identify()
 	for _, c := range all {
 		isSame := c.ID == chosen.ContentID || c.ID == undeprecated
@@ -210,7 +212,8 @@ func (r *recalling) restore(place access.Place, good []store.HeldContent) error 
 	r.result.Restored = &good[0].Revisions[0]
 	if route == access.Propose {
 		r.result.Proposal, err = r.tx.Propose(publish.Draft{
-			Current: r.skill, Content: content, Action: skill.Restored, Note: "This undoes a recalled revision: " + r.Reason,
+			Current: r.skill, Content: content, Action: skill.Restored,
+			Note: "This undoes a recalled revision: " + r.Reason,
 		})
 		return err
 	}

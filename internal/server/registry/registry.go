@@ -101,7 +101,8 @@ func (r *Registry) startWorkers(db *store.Store) {
 	sender := &webhook.Sender{Store: db, PublicURL: options.PublicURL, Log: options.Log}
 	r.replica.Go(func(ctx context.Context) { sender.Run(ctx, r.replica.ProposalNews) })
 	if options.NoUsage {
-		r.replica.Go(func(ctx context.Context) { _ = usage.Expire(ctx, usage.Options{Store: db}) }) // tried again at the next start
+		// Tried again at the next start.
+		r.replica.Go(func(ctx context.Context) { _ = usage.Expire(ctx, usage.Options{Store: db}) })
 	} else {
 		r.usage = usage.New(usage.Options{
 			Store: db, KeepPrompts: options.KeepPrompts, LeavePrompts: options.Unattended, Log: options.Log,

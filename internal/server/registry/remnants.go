@@ -73,7 +73,8 @@ func (r *remnantSearch) findLeaks(db *store.Reader, id string, selection store.S
 	scanned := 0
 	err := db.EachPart(id, selection, func(part string, data []byte) bool {
 		for _, secret := range skillmd.Secrets(data) {
-			if len(r.leaks) <= maxSecrets && !slices.ContainsFunc(r.leaks, func(l leak) bool { return l.Secret == secret }) {
+			if len(r.leaks) <= maxSecrets &&
+				!slices.ContainsFunc(r.leaks, func(l leak) bool { return l.Secret == secret }) {
 				r.leaks = append(r.leaks, leak{Secret: secret, part: part})
 			}
 		}

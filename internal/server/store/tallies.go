@@ -65,7 +65,8 @@ func (r UsageReader) linesQuery(f TallyFilter) (query string, args []any) {
 	ids := build.Select(entskill.FieldID).From(sql.Table(entskill.Table))
 	entskill.And(skills...)(ids)
 	return build.Select(tally.FieldSkillID).AppendSelectExpr(sql.Raw("string_agg(" + tallyLine + ", '\n')")).
-		From(sql.Table(tally.Table)).Where(sql.And(sql.In(tally.FieldSkillID, ids), sql.GTE(tally.FieldDay, int(f.Since)))).
+		From(sql.Table(tally.Table)).Where(sql.And(sql.In(tally.FieldSkillID, ids),
+		sql.GTE(tally.FieldDay, int(f.Since)))).
 		GroupBy(tally.FieldSkillID).Query()
 }
 

@@ -58,7 +58,8 @@ func (r *Reader) HoldingText(o Onlooker, text string, limit int) (_ Holding, who
 	seen := o.sees()
 	seenContent := content.Or(content.HasRevisionsWith(seen.revisions), content.HasProposalsWith(seen.proposals))
 	contents, err := r.ent.Content.Query().Limit(limit).
-		Where(content.Or(contains(content.FieldHeader, text), contains(content.FieldBody, text)), seenContent).IDs(r.ctx)
+		Where(content.Or(contains(content.FieldHeader, text), contains(content.FieldBody, text)),
+			seenContent).IDs(r.ctx)
 	if err != nil {
 		return Holding{}, false, err
 	}

@@ -53,7 +53,8 @@ func (c Counter) Report(ctx context.Context, days int, collection string, subjec
 	if subject != nil {
 		filter.SkillID = subject.ID
 	}
-	u := &Report{Counting: c.recorder != nil, Since: filter.Since.String(), subject: subject, filter: filter, counter: c}
+	u := &Report{Counting: c.recorder != nil, Since: filter.Since.String(), subject: subject, filter: filter,
+		counter: c}
 	if u.sums, err = c.sums(ctx, filter); err != nil {
 		return nil, err
 	}
