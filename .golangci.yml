@@ -20,6 +20,9 @@ linters:
       # A long literal stays whole, so that a search finds it, and a directive cannot be split.
       - linters: [lll]
         source: '"(\\.|[^"\\]){60,}"|`[^`]{60,}|//nolint'
+      # It has prompts as people type them.
+      - linters: [misspell]
+        path: internal/search/chatter.go
 formatters:
   enable: [gofmt]
 issues:

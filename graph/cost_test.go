@@ -26,7 +26,7 @@ func TestEveryFieldThatRunsCodeHasACost(t *testing.T) {
 			}
 		}
 	}
-	if !found["Query.skill"] || !found["Usage.days"] {
+	if !found["Query.skill"] || !found["Usage.misses"] {
 		t.Errorf("the pattern no longer fits gqlgen's code: it found only %v", found)
 	}
 }

@@ -29,8 +29,8 @@ func (l leaver) signIn(groups ...string) rig.Caller {
 	return eve
 }
 
-func newLeaver(t *testing.T, config server.Config, groups ...string) leaver {
-	l := newEmployer(t, config)
+func newLeaver(t *testing.T, groups ...string) leaver {
+	l := newEmployer(t, server.Config{})
 	if err := l.arrive(groups); err != nil {
 		t.Fatal(err)
 	}
@@ -181,7 +181,7 @@ func TestAccessEndsOnEverySurfaceAndInTheCacheHoweverItIsEnded(t *testing.T) {
 
 func TestARoleThatIsSetByHandLastsUntilGroupsAreAskedAgain(t *testing.T) {
 	t.Parallel()
-	l := newLeaver(t, server.Config{}, "staff")
+	l := newLeaver(t, "staff")
 	admin := installLogin(t, l.root)
 	roleOf := func(c rig.Caller) string { return c.Ask(`{ viewer { role } }`, nil).At("data.viewer.role") }
 	assertContains(t, admin.must("user", "set", "eve", "--role", "editor"), "editor, set by hand")
@@ -196,7 +196,7 @@ func TestARoleThatIsSetByHandLastsUntilGroupsAreAskedAgain(t *testing.T) {
 
 func TestWhatASignedInAdminMakesForThemselvesFollowsTheSignInAndIsNeverRaised(t *testing.T) {
 	t.Parallel()
-	l := newLeaver(t, server.Config{}, "platform")
+	l := newLeaver(t, "platform")
 	own, ci := newToken(l.browser, `user: "eve", role: READER`), newToken(l.browser, `user: "ci", role: EDITOR`)
 	l.browser.Must(`mutation { createWebhook(url: "http://127.0.0.1:1/hook") { secret } }`, nil)
 	l.signIn("platform")
@@ -223,7 +223,7 @@ func TestRevokingATokenEndsThoseThatWereMadeWithIt(t *testing.T) {
 
 func TestATokenThatKeepsItsRoleCannotLogInATerminal(t *testing.T) {
 	t.Parallel()
-	l := newLeaver(t, server.Config{}, "staff", "platform")
+	l := newLeaver(t, "staff", "platform")
 	const page, refusal = "/device?code=BCDF-GHJK", "cannot log in a terminal"
 	assertContains(t, newToken(l.browser, `user: "eve", role: READER`).Get(page).Body, refusal)
 	assertContains(t, l.browser.Get(page).Body, "terminal is waiting with that code")

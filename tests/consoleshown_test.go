@@ -120,7 +120,7 @@ func TestNoDecisionIsOnAVersionThatWasNotShown(t *testing.T) {
 
 func TestNoButtonActsOnPeopleOrSettingsThatWereNotShown(t *testing.T) {
 	t.Parallel()
-	l, b := newLeaver(t, server.Config{}, "staff", "deals"), newBrowser(t)
+	l, b := newLeaver(t, "staff", "deals"), newBrowser(t)
 	root, ann := installLogin(t, l.root), l.server.User("ann", skill.Reader)
 	root.must("collection", "add", "vault", "ann", "--maintainer")
 	b.signIn(l.root, "/collections/vault")

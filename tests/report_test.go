@@ -67,7 +67,7 @@ func TestReportsAreBounded(t *testing.T) {
 		root.Create(fmt.Sprint("s", i), "d", "")
 	}
 	for text, code := range map[string]string{
-		" \n": "INVALID", "a\x00": "INVALID", strings.Repeat("é", skill.MaxReportLength+1): "TOO_LARGE",
+		"\n\t": "INVALID", "a\x00": "INVALID", strings.Repeat("é", skill.MaxReportLength+1): "TOO_LARGE",
 		strings.Repeat(" ", 1<<20) + "a": "TOO_LARGE",
 	} {
 		expectCode(t, fileReport(root, "s0", text), code)

@@ -25,7 +25,7 @@ func newUsageCommand(a *app) *cobra.Command {
 	opts := &usageOptions{since: sinceFlag{days: 30}}
 	command := &cobra.Command{
 		SuggestFor: []string{"audit", "stats"},
-		Use: "usage [SKILL]", Short: "Show which skills are used, unused or missing",
+		Use:        "usage [SKILL]", Short: "Show which skills are used, unused or missing",
 		ValidArgsFunction: a.completeSkills,
 		Long: "Show how the skills that you see were used, in every project. The counts do not say by whom.\n" +
 			"SKILL may be retired. On a server with the audit on, --who tells admins who was delivered it.",

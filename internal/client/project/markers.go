@@ -7,7 +7,7 @@ const markerLength = 7
 
 // markerOf returns the conflict marker that a line is, without its label; empty for any other line.
 func markerOf(line string) string {
-	if len(line) < markerLength || !strings.Contains("<|=>", line[:1]) {
+	if len(line) < markerLength || !strings.ContainsAny(line[:1], "<|=>") {
 		return ""
 	}
 	label := strings.TrimLeft(line, line[:1])

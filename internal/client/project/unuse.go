@@ -48,7 +48,7 @@ func (p *Project) Unuse(ctx context.Context, c *client.Client, name string) ([]C
 func checkOptional(ctx context.Context, c *client.Client, name string) *requiredError {
 	response, err := client.GetCollection(ctx, c, name)
 	if err != nil || !response.Collection.Required {
-		return nil
+		return nil //nolint:nilerr // a collection that is gone or hidden must still be removable
 	}
 	return &requiredError{response.Collection.Name, response.Collection.Name, "dropped"}
 }

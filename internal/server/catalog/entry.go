@@ -51,8 +51,8 @@ func newEntry(s skill.Skill, analysis *skill.Analysis) *Entry {
 		Skill: &s, slug: s.Slug(), command: s.Command(), RuleMarkers: skill.RuleIDs(s.Body),
 		references: referencesOf(&s, analysis),
 	}
-	e.Deprecation = s.Content.Deprecation()
-	e.Standing = s.State.Standing(e.Deprecation != nil)
+	e.Deprecation = s.Deprecation()
+	e.Standing = s.Standing(e.Deprecation != nil)
 	e.unlisted = s.UserOnly || e.Deprecation != nil
 	e.folder = skill.FolderName(s.Name)
 	if e.folder == e.slug {

@@ -152,7 +152,7 @@ func (l *layer) add(e *Entry) {
 	if e.Archived() {
 		l.archived.Set(e.sortKey(), e)
 		l.archivedBySlug.Set(pair(e.slug, e.ID), e)
-		if e.State.Recalled() {
+		if e.Recalled() {
 			l.recalled.Set(pair(e.slug, e.ID), e)
 		}
 		return

@@ -71,7 +71,9 @@ func (v *vocabulary) spaced(text string) string {
 	return out.String()
 }
 
-func isPunctuation(r rune) bool { return unicode.IsPunct(r) || r < utf8.RuneSelf && unicode.IsSymbol(r) }
+func isPunctuation(r rune) bool {
+	return unicode.IsPunct(r) || r < utf8.RuneSelf && unicode.IsSymbol(r)
+}
 
 // ideographs are those that the reference tokenizer knows, which is fewer than unicode.Han.
 var ideographs = &unicode.RangeTable{

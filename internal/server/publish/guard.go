@@ -64,5 +64,5 @@ func (p Tx) guardManaged(current, next *skill.Skill, action skill.Action) error 
 }
 
 func replacesRecalled(current *skill.Skill, action skill.Action) bool {
-	return action == skill.Restored && current.State.Recalled()
+	return action == skill.Restored && current.Recalled()
 }

@@ -82,7 +82,7 @@ func (p Tx) dropReplaced(former, now *skill.Skill) error {
 
 // takesName reports whether a skill becomes the live holder of its name. A recalled one had never given that up.
 func takesName(current, next *skill.Skill) bool {
-	held := current.ID != "" && (current.Live() || current.State.Recalled())
+	held := current.ID != "" && (current.Live() || current.Recalled())
 	return next.Live() && (!held || current.Location != next.Location || current.Slug() != next.Slug())
 }
 

@@ -65,7 +65,7 @@ func importConflict(current *skill.Skill, c candidate) (reason string, edited bo
 	case isForeign(current, from):
 		return fmt.Sprintf("%q came from %s, and this one is from %s", current.QualifiedName(), current.Source.URL,
 			from.URL), false
-	case current.State.Recalled(): // whoever wrote that content, it is not worth keeping
+	case current.Recalled(): // whoever wrote that content, it is not worth keeping
 		return "", false
 	case current.Archived() && !current.Pruned():
 		return fmt.Sprintf("%q was archived in the registry by %s", current.Name, current.Author), false

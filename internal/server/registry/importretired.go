@@ -19,7 +19,7 @@ func heedRetirement(tx publish.Tx, current *skill.Skill, c candidate, force bool
 	if err := tx.Barring().Check(&incoming, isNew); err != nil || !isNew || current.ID == "" {
 		return c, err
 	}
-	if current.State.Recalled() && c.id == current.Imported && !force {
+	if current.Recalled() && c.id == current.Imported && !force {
 		return c, checkWasPublished(tx, current, c)
 	}
 	if c.Deprecation() != nil {

@@ -46,7 +46,7 @@ func (s *submission) editSkill(open *skill.Proposal) (*skill.Content, error) {
 
 // checkNotArchivedSince keeps an edit from undoing, unasked, a retirement that came after the revision it began from.
 func (s *submission) checkNotArchivedSince(base int) error {
-	if s.current.Archived() && !s.current.State.Recalled() && base != s.current.Number && !s.Unarchive {
+	if s.current.Archived() && !s.current.Recalled() && base != s.current.Number && !s.Unarchive {
 		return ErrArchivedMeanwhile
 	}
 	return nil

@@ -97,7 +97,7 @@ func (r *recalling) run() error {
 	if r.result.Recall, err = r.tx.Barring().Recall(r.skill, bad, r.Reason); err != nil {
 		return err
 	}
-	if err := r.reachCopies(); err != nil || !r.Restore || !r.skill.State.Recalled() {
+	if err := r.reachCopies(); err != nil || !r.Restore || !r.skill.Recalled() {
 		return err
 	}
 	return r.restore(place, good)

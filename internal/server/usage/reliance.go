@@ -23,7 +23,7 @@ type Subject struct {
 func subjectOf(view *catalog.View, s *skill.Skill) Subject {
 	subject := Subject{SkillID: s.ID, SkillName: s.QualifiedName()}
 	head := view.Newest(s.ID)
-	standing := s.State.Standing(head != nil && head.Deprecation != nil)
+	standing := s.Standing(head != nil && head.Deprecation != nil)
 	if s.Purged() {
 		subject.Retired = "purged"
 	} else if standing != skill.StandingLive {

@@ -82,7 +82,7 @@ func (c Counter) startReport(ctx context.Context) error {
 		return err
 	}
 	if c.recorder == nil || c.session.Replica().CheckDatabase() != nil {
-		return nil
+		return nil //nolint:nilerr // there is nothing to flush to, and the report's own read says so
 	}
 	return c.session.Meter.In(budget.Database, func() error { return c.recorder.Flush(context.WithoutCancel(ctx)) })
 }
