@@ -153,7 +153,7 @@ func TestPinningTwiceChangesNothingAndPinsOutsideTheManifestAreNamed(t *testing.
 	assertContains(t, d.must("outdated"), "only pins bring vault:keys")
 
 	d.must("use", "payments:deploy")
-	assertContains(t, d.must("use", "vault:deploy"), "goes by this qualified name")
+	assertContains(t, d.must("use", "vault:deploy"), "use this full name for it")
 	assertContains(t, d.must("list"), "vault:deploy", "payments:deploy")
 }
 

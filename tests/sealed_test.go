@@ -102,7 +102,7 @@ func TestSealingAnEmptyScopeHolds(t *testing.T) {
 func TestNamesakesAreBothPinnedAndKeepTheirNames(t *testing.T) {
 	t.Parallel()
 	d, _ := scopeStart(t)
-	const note = "goes by this qualified name, since deploy means payments:deploy"
+	const note = "use this full name for it, since deploy alone means payments:deploy"
 	assertContains(t, d.must("use", "mobile"), "mobile:deploy", note)
 	assertContains(t, d.must("doctor"), "mobile:deploy", note)
 	d.must("pin")

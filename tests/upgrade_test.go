@@ -109,7 +109,8 @@ func TestTheOpenProposalOfAnUpgradedDatabaseCanBeApproved(t *testing.T) {
 func TestAnUpgradeKeepsTheVersionAndMakesOldRevisionsUsable(t *testing.T) {
 	t.Parallel()
 	storetest.Ed93d1b.Each(t, func(t *testing.T, db string) {
-		s, list := rig.Start(t, server.Config{DB: db}), releasedCalls(t, storetest.Ed93d1b)[3]
+		// A newer built-in would change the version, as any edit does.
+		s, list := rig.Start(t, server.Config{DB: db, NoSeeds: true}), releasedCalls(t, storetest.Ed93d1b)[3]
 		s.Token = list.Token
 		expect(t, s.Send("POST", "/graphql", string(list.Request)), "data",
 			rig.Reply{Body: string(list.Response)}.At("data"))

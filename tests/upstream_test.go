@@ -72,11 +72,11 @@ func TestAPatchSurvivesUpstreamChangesToOtherLinesAndFiles(t *testing.T) {
 	r.root.Must(`mutation($id: ID!, $data: Bytes) { changeSkill(id: $id, files: [
 		{path: "notes.md", data: $data}, {path: "ours.md", data: $data}]) { version } }`,
 		rig.Vars{"id": r.provenance("up:tree", "id"), "data": []byte(fiveSteps + "Our note.\n")})
-	assertContains(t, r.must("pull"), "2 unchanged", "keeps what was edited")
+	assertContains(t, r.must("pull"), "2 unchanged", "made in the registry are kept")
 	for _, step := range []string{"One", "Two", "Three"} {
 		r.change("tree/SKILL.md", step+".", step+"!")
 		r.change("tree/notes.md", step+".", step+"?")
-		assertContains(t, r.must("pull"), "1 updated", "keeps what was edited")
+		assertContains(t, r.must("pull"), "1 updated", "made in the registry are kept")
 	}
 	installSame(t, r.steps(), "One! Two! Three! Four. Ours.")
 	files := r.files(strings.TrimSpace(r.must("path", "up:tree")))
