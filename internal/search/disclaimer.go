@@ -1,6 +1,7 @@
 package search
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/lazy"
@@ -27,8 +28,18 @@ var (
 		`(?:for|when|if)|out of scope|not for\b)`)
 )
 
+// disclaimerCues has a piece of every text that disclaimer finds. Few descriptions have one, and that pattern is slow.
+var disclaimerCues = []string{
+	"not", "n't", "n’t", " nt", "dont", "dnt", "tnt", "snt", "never", "avoid", "out of scope", "excludes",
+	"anti-trigger", "skip", ", see ", ", use ",
+}
+
 // splitDescription moves a description's disclaimers out of it, so that they repel a task and do not attract it.
 func splitDescription(text string) (description, notFor string) {
+	lower := strings.ToLower(text)
+	if !slices.ContainsFunc(disclaimerCues, func(cue string) bool { return strings.Contains(lower, cue) }) {
+		return text, ""
+	}
 	var kept, disclaimed []string
 	for {
 		found := disclaimer().FindStringSubmatchIndex(text)
