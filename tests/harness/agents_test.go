@@ -151,7 +151,7 @@ var copilot = agent{
 		d.write(filepath.Join(d.home, ".copilot", "config.json"), asJSON(object{"trustedFolders": []string{d.project}}))
 	},
 	start:        []string{"copilot", "--allow-tool", "shell(skillgraph:*)"},
-	resume:       []string{"copilot", "--continue"},
+	resume:       []string{"copilot", "--continue", "--allow-tool", "shell(skillgraph:*)"},
 	allowScripts: []string{"--allow-tool", "shell(sh:*)", "--allow-all-paths"},
 	shell: func(command string) move {
 		return move{"bash", object{"command": command, "description": "Run skillgraph"}}
