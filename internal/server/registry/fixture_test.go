@@ -2,8 +2,10 @@ package registry
 
 import (
 	"log/slog"
+	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
@@ -121,4 +123,12 @@ func actions(t testing.TB, s *Session, ref string) string {
 		all = string(revision.Action) + " " + all
 	}
 	return strings.TrimSpace(all)
+}
+
+// inBubble runs a test under synctest. A pooled compressor that was made there has a channel that is fatal to use
+// anywhere else, so it then empties the pools, which takes two collections.
+func inBubble(t *testing.T, test func(*testing.T)) {
+	defer runtime.GC()
+	defer runtime.GC()
+	synctest.Test(t, test)
 }

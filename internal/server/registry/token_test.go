@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/skillgraph/skillgraph/internal/server/account"
@@ -68,7 +67,7 @@ func TestRevokingATokenEndsItsWritesAtOnceAndThenItsStreams(t *testing.T) {
 }
 
 func TestATokenEndsWhenItExpires(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) { // its clock jumps ahead whenever every goroutine waits
+	inBubble(t, func(t *testing.T) { // its clock jumps ahead whenever every goroutine waits
 		r, ctx := start(t, storetest.SQLite(t), Options{}), t.Context()
 		_, secret, err := account.ForOperator(r.replica.Store()).CreateToken(ctx, skill.TokenRequest{
 			User: "ada", Role: skill.Editor, ExpiresAt: new(time.Now().Add(3 * time.Second)),

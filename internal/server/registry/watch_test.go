@@ -14,7 +14,7 @@ import (
 )
 
 func TestASlowReaderHoldsUpNobodyAndGetsTheNewestStateAsOneChange(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
 		s, ctx := local(t, storetest.SQLite(t)), t.Context()
 		slow, quick := s.Watch(ctx, nil, nil, false).Changes, s.Watch(ctx, nil, nil, false).Changes
 		same(t, []string{(<-slow).Version, (<-quick).Version}, []string{s.View().Version(), s.View().Version()})
@@ -31,7 +31,7 @@ func TestASlowReaderHoldsUpNobodyAndGetsTheNewestStateAsOneChange(t *testing.T) 
 }
 
 func TestAWatchIsSilentAboutWhatItsCallerDoesNotSee(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
 		r, ctx := start(t, storetest.SQLite(t), Options{}), t.Context()
 		ada, bob := signIn(t, r, "ada", skill.Editor), signIn(t, r, "bob", skill.Reader)
 		create(t, ada, skill.Commons, sample("a", "Use `tidy`."))
