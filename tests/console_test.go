@@ -100,7 +100,8 @@ func TestGraphiQLRunsItsExamplesWithNoNetwork(t *testing.T) {
 	b := newBrowser(t)
 	b.open(s.URL + "/graphiql")
 	run := func(operation, answer string) {
-		b.click(".graphiql-execute-button")
+		// Until the document is parsed, and while an operation runs, the same button runs or stops it without a menu.
+		b.click(".graphiql-execute-button[aria-haspopup=menu]")
 		b.see("[role=menu]", operation)
 		b.value(`[...document.querySelectorAll("[role=menuitem]")].find(e => e.textContent == "` + operation +
 			`").click()`)
