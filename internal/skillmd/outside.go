@@ -195,9 +195,8 @@ func (o *outside) whole(n need) string {
 	if start == "" || n.after == "" || !strings.ContainsAny(n.after[:1], " ([&',") || o.exists(n.from, n.path) {
 		return n.path
 	}
-	entries, _ := fs.ReadDir(o.tree.files, path.Join(n.from, dir)) // one that cannot be read holds nothing
-	for _, entry := range entries {
-		if rest, ok := strings.CutPrefix(entry.Name(), start); ok && strings.HasPrefix(n.after, rest) {
+	for _, name := range o.tree.namesIn(path.Join(n.from, dir)) {
+		if rest, ok := strings.CutPrefix(name, start); ok && strings.HasPrefix(n.after, rest) {
 			return n.path + rest + pathTail().FindString(n.after[len(rest):])
 		}
 	}
