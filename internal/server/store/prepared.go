@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
+	"time"
 
 	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
@@ -10,10 +12,26 @@ import (
 
 // A preparingDriver is ent's driver for SQLite, with writes that compile each statement once.
 // An import runs the same dozen for every skill, and compiling them is a third of its time in the database.
-type preparingDriver struct{ *entsql.Driver }
+type preparingDriver struct {
+	*entsql.Driver
+	// writer has the one connection for writes, which keeps its cache of pages from one to the next.
+	writer *sql.DB
+}
+
+func newPreparingDriver(src source, reader *entsql.Driver) (preparingDriver, error) {
+	writer, err := src.open(writingSQLite)
+	if err != nil {
+		return preparingDriver{}, err
+	}
+	writer.SetMaxOpenConns(1)
+	writer.SetConnMaxIdleTime(2 * time.Second) // which gives its memory back
+	return preparingDriver{reader, writer}, nil
+}
+
+func (d preparingDriver) Close() error { return errors.Join(d.writer.Close(), d.Driver.Close()) }
 
 func (d preparingDriver) Tx(ctx context.Context) (dialect.Tx, error) {
-	tx, err := d.DB().BeginTx(ctx, nil)
+	tx, err := d.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return nil, err
 	}

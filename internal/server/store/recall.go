@@ -20,6 +20,10 @@ func (r RecallReader) OfSkills(ids ...string) ([]skill.Recall, error) {
 
 // OfContent returns the recalls of a content, on any skill that someone may know of, oldest first.
 func (r RecallReader) OfContent(v skill.Viewer, id skill.ContentID) ([]skill.Recall, error) {
+	// An import asks this for every skill, and the whole query is slow to build.
+	if recalled, err := r.ent.Recall.Query().Where(recall.Digest(string(id))).Exist(r.ctx); err != nil || !recalled {
+		return nil, err
+	}
 	return r.list(recall.Digest(string(id)), recall.HasSkillWith(seenBy(v)))
 }
 

@@ -46,6 +46,8 @@ type purpose int
 
 const (
 	serving purpose = iota
+	// writingSQLite is the one connection through which a server writes to SQLite.
+	writingSQLite
 	migrating
 	copying
 )
@@ -120,6 +122,12 @@ func (s source) openSQLite(purpose purpose) (*sql.DB, error) {
 			// Rebuilding a table with foreign keys on would delete its children's rows.
 			fmt.Sprintf("foreign_keys(%t)", purpose != migrating),
 		},
+	}
+	if purpose == writingSQLite {
+		// These keep a transaction's pages and its statements' journals in memory, and copy the log to the database
+		// every 16 MiB. An import changes the same pages of the indexes again and again.
+		options["_pragma"] = append(options["_pragma"],
+			"cache_size(-16384)", "temp_store(MEMORY)", "wal_autocheckpoint(4096)")
 	}
 	return sql.Open("sqlite", s.sqliteURL(options))
 }

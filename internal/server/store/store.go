@@ -56,7 +56,9 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	plain := entsql.OpenDB(src.dialect, db)
 	var driver dialect.Driver = plain
 	if src.dialect == dialect.SQLite { // a pooler in front of PostgreSQL may not allow prepared statements
-		driver = preparingDriver{plain}
+		if driver, err = newPreparingDriver(src, plain); err != nil {
+			return nil, errors.Join(fmt.Errorf("open %s: %w", src, err), db.Close())
+		}
 	}
 	client := ent.NewClient(ent.Driver(driver))
 	return &Store{
@@ -65,7 +67,7 @@ func Open(ctx context.Context, location string) (*Store, error) {
 }
 
 // Close closes the database.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error { return s.client.Close() }
 
 // String names the database, without its password.
 func (s *Store) String() string { return s.source.String() }

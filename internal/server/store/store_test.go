@@ -311,12 +311,13 @@ func TestAFollowerLearnsOfAnotherProcessesWrite(t *testing.T) {
 func TestAFullDiskIsAnErrorAndNotCorruption(t *testing.T) {
 	s := open(t, storetest.SQLite(t))
 	want, bundle := populate(t, s)
-	s.db.SetMaxOpenConns(1)
-	_, err := s.db.Exec("PRAGMA max_page_count = 1") // no further than its present size
-	check(t, err)
 	large := named("large")
 	large.Body = strings.Repeat("x", 500_000)
-	_, err = s.Write(t.Context(), "ada", func(tx *Tx) error { return save(tx, large, skill.Created) })
+	_, err := s.Write(t.Context(), "ada", func(tx *Tx) error {
+		_, err := tx.ent.ExecContext(t.Context(), "PRAGMA max_page_count = 1") // no further than its present size
+		check(t, err)
+		return save(tx, large, skill.Created)
+	})
 	if !skill.Is(err, skill.Unavailable) || !strings.Contains(err.Error(), "disk is full") {
 		t.Errorf("got %v", err)
 	}
