@@ -26,7 +26,7 @@ type Analysis struct {
 	Body []byte `json:"body,omitempty"`
 	// Terms holds the value of the "terms" field.
 	Terms []byte `json:"terms,omitempty"`
-	// JSON.
+	// A skill.Outline, as JSON.
 	SkillReferences []byte `json:"skill_references,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the AnalysisQuery when eager-loading is set.

@@ -46,7 +46,7 @@ func (Analysis) Fields() []ent.Field {
 		field.Int("format"),
 		field.Bytes("body"),
 		field.Bytes("terms"),
-		field.Bytes("skill_references").Optional().Comment("JSON."),
+		field.Bytes("skill_references").Optional().Comment("A skill.Outline, as JSON."),
 	}
 }
 

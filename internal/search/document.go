@@ -40,13 +40,15 @@ type taughtTerm struct {
 func (p *profile) read(t *tokenizer, doc *Document) {
 	p.occurrences = p.occurrences[:0]
 	var words [len(fields)]float64
-	doc.eachText(func(field int, text string, indexed bool) {
+	doc.eachText(func(field int, text string, ranked bool) {
 		t.scan(text, func(o occurrence) {
 			if o.term.kind() == stem {
 				words[field]++
 			}
-			if indexed {
+			if ranked {
 				p.occurrences = append(p.occurrences, uint64(o.term)<<8|uint64(field))
+			} else if o.term.kind() == form {
+				p.occurrences = append(p.occurrences, uint64(o.term.asAside())<<8|uint64(field))
 			}
 		})
 	})
@@ -97,8 +99,8 @@ func (p *profile) isSubject(t term, f frequencies) bool {
 }
 
 // eachText calls yield with each piece of the text and the field that it counts in.
-// A section on when not to use the document adds to its length, but is not indexed.
-func (d *Document) eachText(yield func(field int, text string, indexed bool)) {
+// A section on when not to use the document adds to its length, but is not ranked.
+func (d *Document) eachText(yield func(field int, text string, ranked bool)) {
 	yield(nameField, d.Name, true)
 	yield(descriptionField, d.Description, true)
 	read, fenced, disclaiming := 0, false, false
@@ -152,6 +154,9 @@ const maxImpact = math.MaxUint8
 // impact is BM25F's saturated frequency, in one byte. The roots make a first mention count for
 // much more than a tenth. It depends on the document alone, so an edit never changes another's postings.
 func (p *profile) impact(t term, f frequencies) uint8 {
+	if t.kind() == aside {
+		return 0
+	}
 	return uint8(max(1, math.Round(maxImpact*p.brevity*p.dilution*saturated(t, f.total()))))
 }
 

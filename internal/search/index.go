@@ -8,7 +8,6 @@
 package search
 
 import (
-	"iter"
 	"slices"
 	"strings"
 )
@@ -122,37 +121,6 @@ func (x Index[T]) without(names []string) []part[T] {
 		}
 	}
 	return parts
-}
-
-// Holding yields the items whose documents may hold a text as whole words, and few others.
-// It is not ok for a text that has no word that is indexed.
-func (x Index[T]) Holding(text string) (items iter.Seq[T], ok bool) {
-	var terms []term
-	newTokenizer().scan(text, func(o occurrence) {
-		if len(o.first) > 1 && len(o.second) != 1 { // one letter may be part of a word such as C++
-			terms = append(terms, o.term)
-		}
-	})
-	return func(yield func(T) bool) {
-		for _, p := range x.parts {
-			for _, found := range p.rarest(terms) {
-				if p.has(found.slot()) && !yield(p.members[found.slot()].item) {
-					return
-				}
-			}
-		}
-	}, len(terms) > 0
-}
-
-// rarest returns the postings of that one of some terms which has the fewest.
-func (s *segment[T]) rarest(terms []term) (fewest []posting) {
-	for i, t := range terms {
-		b := s.bucketOf(t)
-		if postings := b.find(t); i == 0 || len(postings) < len(fewest) {
-			fewest = postings
-		}
-	}
-	return fewest
 }
 
 // build keeps each group together, so that a few groups lie in a few segments.

@@ -158,28 +158,8 @@ func TestTermsAreMadeAsTheirFormatSays(t *testing.T) {
 	terms := new(Analyzer).Analyze(&Document{
 		Name: "deploy-it", Description: "Deploys things.", NotFor: "Reviews", Body: body,
 	})
-	if got := fmt.Sprintf("%d %x", TermsFormat, sha256.Sum256(terms))[:18]; got != "3 c55a3b09327fabea" {
+	if got := fmt.Sprintf("%d %x", TermsFormat, sha256.Sum256(terms))[:18]; got != "4 c55a3b09327fabea" {
 		t.Errorf("terms changed, so stored ones are stale: raise TermsFormat, and then expect %q here", got)
-	}
-}
-
-func TestHoldingFindsTheFewDocumentsThatMayHaveAName(t *testing.T) {
-	x := indexOf(&doc{Name: "a", Body: "Call get_node, or c++."}, &doc{Name: "b", Body: "A node."},
-		&doc{Name: "c", Body: "WebFetch a node_list"})
-	for text, want := range map[string]string{
-		"node_list": "c", "WebFetch": "c", "node": "a b c", "absent": "", "the": "?", "c": "?",
-	} {
-		items, ok := x.Holding(text)
-		var got []string
-		for d := range items {
-			got = append(got, d.Name)
-		}
-		if !ok {
-			got = []string{"?"}
-		}
-		if strings.Join(got, " ") != want {
-			t.Errorf("%s is held by %v, want %s", text, got, want)
-		}
 	}
 }
 

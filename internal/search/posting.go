@@ -23,9 +23,7 @@ type posting [3]byte
 
 func (e entry) posting() posting { return posting{byte(e), byte(e >> 8), byte(e >> 16)} }
 
-func (p *posting) entry(t term) entry {
-	return entry(t)<<24 | entry(p[2])<<16 | entry(p[1])<<8 | entry(p[0])
-}
+func (p *posting) entry() entry { return entry(p[2])<<16 | entry(p[1])<<8 | entry(p[0]) }
 
 func (p *posting) impact() uint8 { return p[0] }
 func (p *posting) slot() int     { return int(uint16(p[1])|uint16(p[2])<<8) & (maxSegment - 1) }

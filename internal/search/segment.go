@@ -65,24 +65,39 @@ func buildSegment[T Item](additions []Addition[T]) *segment[T] {
 		entries = appendEntries(entries, terms.others, notInName.movedTo(slot))
 	}
 	sortFrom(20, entries) // above the slot
-	return newSegment(members, entries)
+	return packSegment(members, entries)
 }
 
-// newSegment packs sorted entries.
-func newSegment[T Item](members []member[T], entries []entry) *segment[T] {
-	startsTerm := func(i int) bool { return i == 0 || entries[i].term() != entries[i-1].term() }
+// packSegment makes the segment of sorted entries.
+func packSegment[T Item](members []member[T], entries []entry) *segment[T] {
+	endsTerm := func(i int) bool { return i+1 == len(entries) || entries[i].term() != entries[i+1].term() }
 	terms := 0
 	for i := range entries {
-		if startsTerm(i) {
+		if endsTerm(i) {
 			terms++
 		}
 	}
+	s := newSegment(members, terms, len(entries))
+	start := 0
+	for i, e := range entries {
+		s.postings = append(s.postings, e.posting())
+		if endsTerm(i) {
+			s.addRow(e.term(), i+1-start)
+			start = i + 1
+		}
+	}
+	s.sumDirectory()
+	return s
+}
+
+// newSegment makes room for so many terms and postings. Call addRow for each term in order, and then sumDirectory.
+func newSegment[T Item](members []member[T], terms, postings int) *segment[T] {
 	const rowsPerBucket = 16 // at most, on average
 	width := max(termBits-32, bits.Len(uint(terms/rowsPerBucket)))
 	s := &segment[T]{
 		members: members, slots: make(map[string]int, len(members)), groups: map[string]*slotSet{},
 		sketches:   sketchAll(members),
-		dictionary: make([]row, 0, terms), postings: make([]posting, len(entries)),
+		dictionary: make([]row, 0, terms), postings: make([]posting, 0, postings),
 		directory: make([]offsets, 1<<width+1), shift: termBits - width,
 	}
 	for slot, m := range members {
@@ -92,21 +107,26 @@ func newSegment[T Item](members []member[T], entries []entry) *segment[T] {
 		}
 		s.groups[m.group].add(slot)
 	}
-	for i, e := range entries {
-		next := &s.directory[e.term()>>s.shift+1]
-		if startsTerm(i) {
-			s.dictionary = append(s.dictionary, row{low: uint16(e.term()), high: uint16(e.term() >> 16)})
-			next.row++
-		}
-		s.dictionary[len(s.dictionary)-1].postings++
-		s.postings[i] = e.posting()
-		next.posting++
+	return s
+}
+
+// addRow gives a term the postings that were appended last. A term without any gets no row.
+func (s *segment[T]) addRow(t term, postings int) {
+	if postings == 0 {
+		return
 	}
+	s.dictionary = append(s.dictionary, row{low: uint16(t), high: uint16(t >> 16), postings: uint16(postings)})
+	next := &s.directory[t>>s.shift+1]
+	next.row++
+	next.posting += uint32(postings)
+}
+
+// sumDirectory turns the counts that addRow kept into offsets.
+func (s *segment[T]) sumDirectory() {
 	for i := 1; i < len(s.directory); i++ {
 		s.directory[i].row += s.directory[i-1].row
 		s.directory[i].posting += s.directory[i-1].posting
 	}
-	return s
 }
 
 // A bucket is the rows of a few terms, and the postings from the first of them on.
@@ -132,18 +152,4 @@ func (b *bucket) find(t term) []posting {
 		skipped += int(r.postings)
 	}
 	return nil
-}
-
-// terms yields each term with its postings, in order.
-func (s *segment[T]) terms(yield func(term, []posting) bool) {
-	for top := range len(s.directory) - 1 {
-		first := term(top) << s.shift
-		b := s.bucketOf(first)
-		for _, r := range b.rows {
-			if !yield(first|term(r.key()), b.postings[:r.postings]) {
-				return
-			}
-			b.postings = b.postings[r.postings:]
-		}
-	}
 }

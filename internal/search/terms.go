@@ -7,7 +7,7 @@ import (
 
 // TermsFormat names how Terms are made. Raise it with any change to tokenizing,
 // to the weights of fields or to the encoding, so that stored ones are made again.
-const TermsFormat = 3
+const TermsFormat = 4
 
 // Terms is all that an index needs of a document. It depends on the document alone, so it can be stored.
 //

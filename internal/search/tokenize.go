@@ -29,6 +29,8 @@ const (
 	form
 	// A pair is the stems of two adjacent words.
 	pair
+	// An aside is a form in text that is not ranked. No query has one: it only lets Holding find the text.
+	aside
 )
 
 // newTerm spreads hashes evenly, as a segment's directory needs, and never gives 0.
@@ -39,6 +41,8 @@ func newTerm(h uint64, k kind) term {
 }
 
 func (t term) kind() kind { return kind(t & 3) }
+
+func (t term) asAside() term { return t | term(aside) }
 
 // An occurrence is a term where it stands in a text. Only a pair has a second word.
 type occurrence struct {
@@ -221,9 +225,16 @@ func analyze(word string) wordTerms {
 	if stopWords[word] {
 		return wordTerms{}
 	}
+	return wordTerms{stem: newTerm(hash(stemOf(word)), stem), form: newTerm(hash(word), form)}
+}
+
+func stemOf(word string) string {
+	if last, _ := utf8.DecodeLastRuneInString(word); last < 'a' || last > 'z' {
+		return word // it has no English ending, and the stemmer is slow to find that out
+	}
 	stemmer := snowballstem.NewEnv(word)
 	english.Stem(stemmer)
-	return wordTerms{stem: newTerm(hash(stemmer.Current()), stem), form: newTerm(hash(word), form)}
+	return stemmer.Current()
 }
 
 // hash is not seeded, because replicas must agree.

@@ -144,8 +144,16 @@ type FormerName struct {
 type Analysis struct {
 	// Body is the compressed body, and Terms what the search index holds.
 	Body, Terms []byte
+	Outline
+}
+
+// Outline is what lets a snapshot take a content without unpacking its body.
+type Outline struct {
 	// References is the content's SkillReferences, without rules.
-	References []Reference
+	References []Reference `json:",omitempty"`
+	// RuleMarkers is the body's RuleIDs.
+	RuleMarkers []string `json:",omitempty"`
+	BodyBytes   int
 }
 
 // TokenDelta brings a set of tokens up to a mark in the change log.

@@ -12,8 +12,8 @@ import (
 )
 
 // AnalysisFormat names how an analysis is made. A stored one of another format is made again.
-// Raise the first number with any change to the compression, or to how references are found.
-const AnalysisFormat = 3*1000 + search.TermsFormat
+// Raise the first number with any change to the compression, or to the outline.
+const AnalysisFormat = 4*1000 + search.TermsFormat
 
 // analyzers remember the words that they have stemmed.
 var analyzers = sync.Pool{New: func() any { return new(search.Analyzer) }}
@@ -21,7 +21,11 @@ var analyzers = sync.Pool{New: func() any { return new(search.Analyzer) }}
 // Analyze works out what a snapshot needs of a content.
 func Analyze(c *skill.Content) skill.Analysis {
 	terms := termsOf(new(search.DocumentOf(c)))
-	return skill.Analysis{Body: pack(c.Body), Terms: terms, References: c.SkillReferences(nil)}
+	return skill.Analysis{Body: pack(c.Body), Terms: terms, Outline: outlineOf(c)}
+}
+
+func outlineOf(c *skill.Content) skill.Outline {
+	return skill.Outline{References: c.SkillReferences(nil), RuleMarkers: skill.RuleIDs(c.Body), BodyBytes: len(c.Body)}
 }
 
 func termsOf(document *search.Document) search.Terms {

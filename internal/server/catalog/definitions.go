@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidwall/btree"
 
+	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -54,7 +55,8 @@ func (d *definitions) after(delta *skill.Delta) *definitions {
 	return next
 }
 
-// resolve returns an entry with the tools and schemas that a fetch of it delivers. body is its body.
+// resolve returns an entry with the tools and schemas that a fetch of it delivers.
+// body is its body, which may be left out if it has no rules and names no tool.
 // Clients hold the version and the digest, so how they are made must not change.
 func (d *definitions) resolve(e Entry, body string) *Entry {
 	hashed := []string{e.ContentID.Fingerprint(), string(e.Layer())}
@@ -83,6 +85,15 @@ func (d *definitions) resolve(e Entry, body string) *Entry {
 	}
 	e.digest = skill.HashOf(append(hashed, e.Subagents...)...)
 	return &e
+}
+
+// toolSieve returns a test that is true of each skill that names a tool. It is true of few others,
+// if there are enough skills to repay the work. That spares a start from unpacking most bodies.
+func (d *definitions) toolSieve(skills int) func(search.Terms) bool {
+	if skills < d.tools.Len() {
+		return func(search.Terms) bool { return true }
+	}
+	return search.NewSieve(d.tools.Keys()).Catches
 }
 
 func (d *definitions) toolsOf(e *Entry, body string) []string {

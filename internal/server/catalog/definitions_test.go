@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -48,4 +50,33 @@ func TestToolUsageCoversMentionsAndWhitelistsOfTheCallersSkills(t *testing.T) {
 		stored("", "c", func(s *skill.Skill) { s.ToolWhitelist = []string{"Bash(ls)", "route_clarify"} }),
 	).View(as("ada")).Graph().ToolUsage()
 	same(t, []string{ids(usage["route_clarify"]), ids(usage["Bash"])}, []string{"/a /c", "/c"})
+}
+
+func TestANewToolReachesASkillThatNamesItInAnySection(t *testing.T) {
+	l := newLibrary(stored("", "mine", withBody("## When not to use\nTo delete, call drop_table.\n")))
+	l.refer(func(d *skill.Definitions) {
+		d.Tools = append(d.Tools, skill.Tool{Name: "drop_table", CLICommand: "drop"})
+	})
+	same(t, must(l.View(as("")).Find("mine")).ToolCommands, []skill.ToolCommand{{Tool: "drop_table", Command: "drop"}})
+}
+
+func TestStoredAnalysesGiveTheEntriesThatTheBodiesGive(t *testing.T) {
+	l := newLibrary()
+	for i, body := range slices.Repeat([]string{
+		"Names nothing.", "Use search_nodes.", "## When not to use\nTo call delete_node.", "<!-- rule: tidy -->",
+		"<!-- rule: unknown -->", "Use the skill-1 skill.",
+	}, 2) {
+		l.put(stored("", fmt.Sprint("skill-", i), withBody(body)))
+	}
+	delta := skill.Delta{Analyses: map[skill.ContentID]skill.Analysis{}}
+	for _, s := range l.skills {
+		delta.Analyses[s.ContentID] = Analyze(&s.Content)
+		s.Body = ""
+		delta.Skills = append(delta.Skills, s)
+	}
+	loaded := l.Advance(delta)
+	same(t, sights(loaded), sights(l.Snapshot))
+	for e := range l.View(as("")).Skills() {
+		same(t, must(loaded.View(as("")).ByID(e.ID)).Size(), e.Size())
+	}
 }

@@ -40,17 +40,15 @@ type Entry struct {
 	version, digest skill.Hash
 }
 
-// newEntry works out what depends on the skill alone. With an analysis, it keeps the body compressed.
+// newEntry works out what depends on the skill alone. With an analysis, it keeps the body compressed,
+// and s needs its body only if it has rules.
 // The entry of a recalled revision has none of its content, so no route can deliver that by mistake.
 func newEntry(s skill.Skill, analysis *skill.Analysis) *Entry {
 	if s.Recall != nil {
 		s.Withhold()
 		analysis = nil
 	}
-	e := &Entry{
-		Skill: &s, slug: s.Slug(), command: s.Command(), RuleMarkers: skill.RuleIDs(s.Body),
-		references: referencesOf(&s, analysis),
-	}
+	e := &Entry{Skill: &s, slug: s.Slug(), command: s.Command(), references: referencesOf(&s, analysis)}
 	e.Deprecation = s.Deprecation()
 	e.Standing = s.Standing(e.Deprecation != nil)
 	e.unlisted = s.UserOnly || e.Deprecation != nil
@@ -58,11 +56,12 @@ func newEntry(s skill.Skill, analysis *skill.Analysis) *Entry {
 	if e.folder == e.slug {
 		e.folder = e.slug // one copy
 	}
-	e.body = &body{size: len(s.Body)}
 	if analysis == nil {
-		e.body.plain = s.Body
+		e.RuleMarkers = skill.RuleIDs(s.Body)
+		e.body = &body{size: len(s.Body), plain: s.Body}
 	} else {
-		e.body.packed = analysis.Body
+		e.RuleMarkers = analysis.RuleMarkers
+		e.body = &body{size: analysis.BodyBytes, packed: analysis.Body}
 	}
 	s.Body = ""
 	return e

@@ -152,6 +152,7 @@ func (d *definitions) prepare(delta *skill.Delta) []search.Addition[*Entry] {
 	const perCore = 500 // so that only a large job, such as a start, takes more than one
 	cores := len(delta.Skills) / perCore
 	var bodies slab
+	mayNameTool := d.toolSieve(len(delta.Skills))
 	inParallel(len(delta.Skills), cores, func(i int) {
 		sk := delta.Skills[i]
 		if sk.Deleted() {
@@ -165,7 +166,7 @@ func (d *definitions) prepare(delta *skill.Delta) []search.Addition[*Entry] {
 		}
 		if !known {
 			analysis = Analyze(&sk.Content)
-		} else {
+		} else if len(sk.Rules) > 0 || mayNameTool(analysis.Terms) { // nothing below reads any other body
 			sk.Body = unpack(analysis.Body)
 		}
 		e := newEntry(sk, &analysis)

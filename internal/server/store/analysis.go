@@ -80,7 +80,7 @@ func (r *Reader) addBodies(delta *skill.Delta, rows []*ent.Skill, format int) er
 
 func toAnalysis(row *ent.Analysis) (a skill.Analysis, err error) {
 	a.Body, a.Terms = row.Body, row.Terms
-	err = json.Unmarshal(row.SkillReferences, &a.References)
+	err = json.Unmarshal(row.SkillReferences, &a.Outline)
 	return a, err
 }
 
@@ -113,9 +113,9 @@ func putAnalyses(
 		rows := table.MapCreateBulk(ids, func(create *ent.AnalysisCreate, i int) {
 			id := string(ids[i])
 			a := all[ids[i]]
-			references, _ := json.Marshal(a.References) // of plain values
+			outline, _ := json.Marshal(a.Outline) // of plain values
 			create.SetID(id).SetContentID(id).SetFormat(format).SetBody(a.Body).SetTerms(a.Terms).
-				SetSkillReferences(references)
+				SetSkillReferences(outline)
 		})
 		if err := rows.OnConflictColumns(analysis.FieldID).UpdateNewValues().Exec(ctx); err != nil {
 			return err
