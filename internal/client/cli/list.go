@@ -60,7 +60,7 @@ func runList(ctx context.Context, a *app, c *client.Client, o listOptions) error
 		return err
 	}
 	return a.print(list, func() {
-		const descriptionLength, nameWidth = 160, 32
+		const descriptionLength, nameWidth = 160, 48
 		width := 0
 		for _, s := range list.Nodes {
 			width = max(width, min(len([]rune(s.QualifiedName)), nameWidth))

@@ -123,13 +123,13 @@ func textOf(v *visit, e *catalog.Entry, path string) (string, error) {
 		return "", err
 	} else if file.Size > skill.MaxDocumentBytes || !skill.IsText(string(file.Data)) {
 		return "", skill.Errorf(skill.Invalid,
-			"only a text file of up to 1 MiB can be edited here; change %q by an import", path)
+			"only a text file of up to 1 MiB can be edited here; to change %q, replace it on the Files page", path)
 	}
 	returns := bytes.Count(file.Data, []byte("\r"))
 	pairs := bytes.Count(file.Data, []byte("\r\n"))
 	if returns > 0 && (pairs != returns || pairs != bytes.Count(file.Data, []byte("\n"))) {
 		return "", skill.Errorf(skill.Invalid,
-			"%q mixes line endings, which a browser would not keep; change it by an import", path)
+			"%q mixes line endings, which a browser would not keep; replace it on the Files page", path)
 	}
 	return withNewlines(string(file.Data)), nil
 }

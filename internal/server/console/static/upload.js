@@ -54,7 +54,7 @@ async function preview() {
 function choose(files) {
   chosen = fits(files) ? files : withoutBulk(files);
   showWaiting(""); // which also drops a choice to force the earlier files
-  return chosen.length > 0 ? preview() : showInstead("That holds no files.");
+  return chosen.length > 0 ? preview() : showInstead("What you chose has no files in it.");
 }
 
 /** @param {FileSystemEntry} entry @returns {Promise<Chosen[]>} */
