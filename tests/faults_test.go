@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 
+	"golang.org/x/time/rate"
+
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/server"
 	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
@@ -29,6 +31,8 @@ type ledger struct {
 	mu     sync.Mutex
 	names  []string
 	failed int
+	// pace holds the writers back; nil if nothing does.
+	pace *rate.Limiter
 }
 
 func (l *ledger) size() int {
@@ -39,7 +43,7 @@ func (l *ledger) size() int {
 
 // write creates skills through each server in turn until ctx ends.
 func (l *ledger) write(ctx context.Context, t *testing.T, writer int, servers []rig.Caller) {
-	for i := 0; ctx.Err() == nil; i++ {
+	for i := 0; goesOn(ctx, l.pace); i++ {
 		name := fmt.Sprintf("w%d-%d", writer, i)
 		reply := servers[i%len(servers)].Ask(
 			`mutation($name: String!) { createSkill(input: {name: $name, description: "d", body: $name}) { version } }`,
@@ -56,6 +60,14 @@ func (l *ledger) write(ctx context.Context, t *testing.T, writer int, servers []
 		}
 		l.mu.Unlock()
 	}
+}
+
+// goesOn waits for a writer's turn, and reports whether ctx is still live.
+func goesOn(ctx context.Context, pace *rate.Limiter) bool {
+	if pace == nil {
+		return ctx.Err() == nil
+	}
+	return pace.Wait(ctx) == nil
 }
 
 // awaitMore returns once some more writes have been acknowledged, so that each fault lands among writes.
@@ -95,10 +107,13 @@ type fleet struct {
 	cluster   *rig.Cluster
 	processes [3]*rig.Process
 	callers   []rig.Caller
+	// pace is for all the writers. It has no limit when a fault strikes, and a low one during the recovery.
+	// Otherwise each slow start would leave a larger library for the next.
+	pace *rate.Limiter
 }
 
 func newFleet(t *testing.T) *fleet {
-	f := &fleet{t: t, cluster: rig.NewCluster(t)}
+	f := &fleet{t: t, cluster: rig.NewCluster(t), pace: rate.NewLimiter(rate.Inf, 1)}
 	for i := range f.processes {
 		f.callers = append(f.callers, rig.Caller{T: t, URL: fmt.Sprint("http://127.0.0.1:", rig.FreePort(t))})
 		f.start(i)
@@ -111,24 +126,27 @@ func (f *fleet) start(i int) {
 }
 
 func (f *fleet) inject(fault string, victim int) {
+	restart := func() { f.start(victim) }
 	switch fault {
 	case "kill":
 		f.processes[victim].Kill()
-		f.start(victim)
 	case "terminate":
 		if f.processes[victim].End(syscall.SIGTERM); !f.processes[victim].ProcessState.Success() {
 			f.t.Errorf("after SIGTERM: %v", f.processes[victim].ProcessState)
 		}
-		f.start(victim)
 	default:
 		f.cluster.Stop(fault)
-		f.cluster.Start()
+		restart = f.cluster.Start
 	}
+	f.pace.SetLimit(20)
+	restart()
+	f.pace.SetLimit(rate.Inf)
 }
 
 func TestNoAcknowledgedWriteIsLostUnderFaults(t *testing.T) {
 	t.Parallel()
-	f, acknowledged := newFleet(t), &ledger{}
+	f := newFleet(t)
+	acknowledged := &ledger{pace: f.pace}
 	var writers, subscribers sync.WaitGroup
 	watching, stopWatching := context.WithCancel(t.Context())
 	defer subscribers.Wait()
@@ -152,9 +170,9 @@ func TestNoAcknowledgedWriteIsLostUnderFaults(t *testing.T) {
 		writers.Go(func() { acknowledged.write(writing, t, i, f.callers) })
 	}
 	team := &teamLedger{}
-	writers.Go(func() { team.write(writing, t, f.callers) })
+	writers.Go(func() { team.write(writing, t, f) })
 	recalls := &recallLedger{}
-	writers.Go(func() { recalls.write(writing, t, f.callers) })
+	writers.Go(func() { recalls.write(writing, t, f) })
 
 	random, kinds, injected := rand.New(rand.NewPCG(*faultSeed, 0)), []string{
 		"kill", "kill", "terminate", "fast", "immediate",

@@ -23,8 +23,9 @@ const everyWayToASkill = `query($id: ID!) {
 }`
 
 // write makes skills and recalls them. After each recall it asks every replica for the skill, once that is current.
-func (l *recallLedger) write(ctx context.Context, t *testing.T, servers []rig.Caller) {
-	for i := 0; ctx.Err() == nil; i++ {
+func (l *recallLedger) write(ctx context.Context, t *testing.T, f *fleet) {
+	servers := f.callers
+	for i := 0; goesOn(ctx, f.pace); i++ {
 		c := servers[i%len(servers)]
 		id := c.Ask(`mutation($name: String!, $body: String!) {
 			createSkill(input: {name: $name, description: "d", body: $body}) { skill { id } } }`,

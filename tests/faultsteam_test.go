@@ -23,7 +23,8 @@ type teamRound struct {
 	approved        bool
 }
 
-func (l *teamLedger) write(ctx context.Context, t *testing.T, servers []rig.Caller) {
+func (l *teamLedger) write(ctx context.Context, t *testing.T, f *fleet) {
+	servers := f.callers
 	step := 0
 	ask := func(query string, variables rig.Vars) rig.Reply {
 		step++
@@ -34,7 +35,7 @@ func (l *teamLedger) write(ctx context.Context, t *testing.T, servers []rig.Call
 		}
 		return reply
 	}
-	for ctx.Err() == nil {
+	for goesOn(ctx, f.pace) {
 		var r teamRound
 		r.skill = ask(`mutation($name: String!) { createSkill(input: {name: $name, description: "d", body: "First."}) { skill { id } } }`,
 			rig.Vars{"name": fmt.Sprint("team-", step)}).At("data.createSkill.skill.id")
