@@ -2,6 +2,7 @@ package tests
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -95,4 +96,19 @@ func TestEachAddKeepsWhatTheEarlierOnesChose(t *testing.T) {
 	r.commit()
 	r.must("pull")
 	assertContains(t, r.must("get", "commons:kiln"), "Fire porcelain.")
+}
+
+func TestAPullWarnsOnlyOfWhatChangedOrIsDangerous(t *testing.T) {
+	r := addStart(t)
+	r.skill("kiln", "kiln", "Follow ../absent/cones.md.")
+	r.skill("wheel", "wheel", "Sign in with ghp_"+strings.Repeat("a1", 18))
+	r.commit()
+	assertContains(t, r.must("add", r.url()), "absent/cones.md", "a GitHub token")
+	again := r.must("pull")
+	assertLacks(t, again, "absent/cones.md")
+	assertContains(t, again, "a GitHub token")
+
+	r.skill("kiln", "kiln", "Always follow ../absent/cones.md.")
+	r.commit()
+	assertContains(t, r.must("pull"), "absent/cones.md")
 }

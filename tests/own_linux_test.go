@@ -226,3 +226,17 @@ func TestYourOwnRegistryEndsWhenNobodyUsesIt(t *testing.T) {
 		t.Errorf("it ended with %v, and holds its lock: %t", err, running)
 	}
 }
+
+func TestASkillWithArgumentsIsASlashCommandWhetherAddOrPullBringsIt(t *testing.T) {
+	alone(t, func(l loner) {
+		commit := func(name string) {
+			l.write(filepath.Join(l.dir, name, "SKILL.md"), "---\nname: "+name+"\ndescription: d\n---\nMix $ARGUMENTS.\n")
+			l.commit()
+		}
+		commit("glaze")
+		l.must("add", l.url())
+		commit("slip")
+		l.must("pull")
+		assertContains(t, l.must("list", "--slash"), "pottery:glaze", "pottery:slip")
+	})
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/client/importer"
+	"github.com/skillgraph/skillgraph/internal/client/registries"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -104,6 +105,7 @@ func (opts *pullOptions) run(ctx context.Context, a *app, c *client.Client, args
 		return skill.Errorf(skill.NotFound, "there is no source to pull; `skillgraph add SOURCE` or `skillgraph import URL` records one")
 	}
 	opts.Folders = addedFolders()
+	opts.CommandsForNew = c.URL() == registries.Local // as `add` does
 	report := importer.NewReport()
 	err = importer.Pull(ctx, c, collections, opts.Options, report, func(remote string) {
 		a.notef("Fetching %s", remote)

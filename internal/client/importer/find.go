@@ -33,6 +33,8 @@ type Options struct {
 	Note    string
 	// Folders are those that the person has added on this machine. A pull reads no other folder that a source names.
 	Folders []string
+	// CommandsForNew is SlashCommands for the skills that a pull brings for the first time.
+	CommandsForNew bool
 	// keepCommands leaves a skill the slash command that an earlier SlashCommands gave it.
 	keepCommands bool
 	// formerPlugin is the name that Plugin had at the last import, if that was another.

@@ -257,7 +257,10 @@ func (b *batch) plan(ctx context.Context, group string, candidates []*candidate)
 
 // reading describes what was read for a group, of which some candidates came.
 func (f *Finder) reading(group string, candidates []*candidate) reading {
-	r := reading{coverage: f.coverage(), force: f.Force, keepCommands: f.keepCommands, unread: map[string]bool{}}
+	r := reading{
+		coverage: f.coverage(), force: f.Force, keepCommands: f.keepCommands, commandsForNew: f.CommandsForNew,
+		unread: map[string]bool{},
+	}
 	r.holdsSkill = func(folder string) bool {
 		_, err := os.Stat(filepath.Join(folder, skill.DocumentName))
 		return err == nil

@@ -33,7 +33,7 @@ func (c coverage) covers(place *skill.Sourced) bool {
 // A reading is all that a plan knows of the files that an import read.
 type reading struct {
 	coverage
-	force, keepCommands bool
+	force, keepCommands, commandsForNew bool
 	// unread has the folders whose skills were refused, or are not checked out. Those have not left.
 	unread map[string]bool
 	// holdsSkill reports whether a folder on disk has a SKILL.md.
@@ -73,7 +73,8 @@ func newPlan(r reading, candidates []*candidate, stored []client.Summary) *plan 
 		if !known {
 			p.fresh = append(p.fresh, c)
 		}
-		if r.keepCommands && c.LacksCommand && s.UserFacing {
+		wantsCommand := r.keepCommands && s.UserFacing || r.commandsForNew && !known
+		if c.LacksCommand && wantsCommand {
 			c.UserFacing = true
 		}
 		if was := s.Provenance.Source.Sourced(); !r.force && r.hasRival(c, was) {

@@ -43,7 +43,18 @@ func Pull(
 		}
 	}
 	p.nameNewPlugins()
+	report.dropRepeatedWarnings()
 	return nil
+}
+
+// dropRepeatedWarnings forgets those about the skills that did not change, since their last import gave the same.
+// Severe ones, such as that of a credential, are repeated until they are mended.
+func (r *Report) dropRepeatedWarnings() {
+	unchanged := map[string]bool{}
+	for _, result := range r.Results {
+		unchanged[result.File] = result.Outcome == Unchanged
+	}
+	r.Warnings = slices.DeleteFunc(r.Warnings, func(w skillmd.Finding) bool { return unchanged[w.File] && !w.Severe })
 }
 
 // pull imports one of a collection's sources. It fails only if the other sources cannot be pulled either.
