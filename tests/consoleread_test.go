@@ -153,7 +153,7 @@ func TestAMaintainerReadsUsageAcceptsAnExampleAndWalksTheGraph(t *testing.T) {
 	b.typeAtEnd("#skill", "wheel\r")
 	b.holds(`!document.querySelector("#misses").textContent.includes("vpn")`)
 	b.click("#misses [name=dismiss]")
-	b.see("#misses", "None")
+	b.see("#misses", "There are none")
 	assertContains(t, installLogin(t, ann).exits(1, "usage", "--dismiss", "book a train to Lyon"), "is not among")
 	b.click("#suggested [name=add]")
 	b.holds(`!document.querySelector("#suggested")`)
