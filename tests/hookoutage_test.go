@@ -209,3 +209,17 @@ func TestAServerThatHangsIsAnOutage(t *testing.T) {
 		assertContains(t, c.start("startup"), lastKnown, "- kiln: ")
 	}
 }
+
+func TestALongListThatKeepsChangingIsNotSavedAgainAtEveryPrompt(t *testing.T) {
+	t.Parallel()
+	d := outageStart(t)
+	hookFill(d.admin, 0, 250, "Mix.")
+	for _, name := range []string{"anneal", "burnish"} {
+		d.admin.Create(name, "A step.", "Do it.")
+		d.goesOn("first")
+	}
+	d.cut()
+	told := d.starts("second")
+	assertContains(t, told, lastKnown, "anneal")
+	assertLacks(t, told, "burnish")
+}

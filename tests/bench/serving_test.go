@@ -127,9 +127,9 @@ func BenchmarkHook(b *testing.B) {
 	s, home, prompts := serveLibrary(b, storetest.SQLite(b)), b.TempDir(), requests(b, "prompts")
 	for _, event := range []string{"SessionStart", "UserPromptSubmit"} {
 		b.Run(event, func(b *testing.B) {
-			defer rig.AwaitPrefetch(b, home)
 			n, answered := 0, 0
 			hook, _, ratio := alternate(200, func() float64 {
+				defer rig.AwaitPrefetch(b, home) // as it ends long before a person's next prompt
 				n++
 				input := fmt.Sprintf(`{"hook_event_name": %q, "session_id": "s", "prompt": %q}`, event,
 					prompts[n].Query)

@@ -18,6 +18,9 @@ import (
 // listKey holds a scope's List. Its first line is the list's content digest, so that a check need not read the rest.
 const listKey = ".list"
 
+// listClaimKey is written when a prefetch of a long list is begun.
+const listClaimKey = ".list-claimed"
+
 // DescriptionLength is the most characters of a description that a List has.
 const DescriptionLength = 200
 
@@ -49,6 +52,20 @@ func (c Cache) CheckList(digest string) (exists, current bool) {
 	}
 	touch(path)
 	return true, true
+}
+
+// ClaimList reports whether the caller is to prefetch the scope's list, which is out of date and has so many skills.
+// A long list is asked for only once in a while. It is costly, and in a busy registry it changes before every prompt.
+func (c Cache) ClaimList(skills int) bool {
+	const interval = 5 * time.Minute
+	if skills <= SmallLibrary {
+		return true
+	}
+	file := c.index().ownPath(listClaimKey)
+	if info, err := os.Stat(file); err == nil && time.Since(info.ModTime()).Abs() < interval {
+		return false
+	}
+	return c.writeNote(file, "\n") == nil
 }
 
 // RefreshList asks the server for the scope's list, and keeps it.

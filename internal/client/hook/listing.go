@@ -77,11 +77,12 @@ func (r *reply) listingFor(ctx context.Context, opening *client.OpenConversation
 
 	var list *cache.List
 	exists, current := r.CheckList(opening.Skills.ContentDigest)
+	canWait := exists || opening.Skills.TotalCount > client.MaxPage // a long list would hold up the first conversation
 	switch {
 	case current && !hasNamesakes:
 		return shown
-	case exists && !hasNamesakes && r.Background != nil:
-		r.prefetch.List = true
+	case canWait && !hasNamesakes && r.Background != nil:
+		r.wantList(opening.Skills.TotalCount)
 		return shown
 	case current:
 		list = r.LastList()

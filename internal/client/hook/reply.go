@@ -183,6 +183,10 @@ func (r *reply) open(ctx context.Context, room int) (string, error) {
 	return opening + r.listingFor(ctx, response).briefing(room-len(opening)), nil
 }
 
+func (r *reply) wantList(skills int) {
+	r.prefetch.List = r.prefetch.List || r.Background != nil && r.ClaimList(skills)
+}
+
 func (r *reply) wantLibrary(skills int, digest string) {
 	r.prefetch.Library = r.prefetch.Library || r.Background != nil && r.ClaimLibrary(skills, digest)
 }
@@ -212,7 +216,7 @@ func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
 		list, _ := r.open(ctx, r.roomForList(text, invoked != nil)) // tried again at the next prompt
 		text = join(list, text)
 	} else if _, current := r.CheckList(response.Skills.ContentDigest); !current {
-		r.prefetch.List = true
+		r.wantList(response.Skills.TotalCount)
 	}
 	typed, input, _ := skill.SplitCommand(prompt)
 	if isCommand {
