@@ -120,3 +120,21 @@ func TestARequirementIsBoundWhenItsSkillIsApprovedOrPinned(t *testing.T) {
 		})
 	}
 }
+
+func TestWhatARequiredSkillRequiresCannotBeDroppedOrReplacedInSilence(t *testing.T) {
+	t.Parallel()
+	c := newCompany(t)
+	rae := c.rae
+	c.root.publish("commons", "vault", "Open the vault.", "Ask for the key.")
+	c.root.must("collection", "create", "security", "--required")
+	c.root.publish("security", "secrets", "Handle secrets.", "Use the vault.", "dependencies: [vault]")
+	for _, manifest := range []string{"exclude: [vault]\n", "commons: false\nexclude: [commons:vault]\n"} {
+		rae.write(filepath.Join(rae.project, "skillgraph.yaml"), manifest)
+		assertContains(t, rae.must("list"), "Open the vault.", "2 skills")
+		assertContains(t, rae.must("match", "open the vault"), "Ask for the key.")
+		assertContains(t, rae.exits(1, "doctor"), "cannot be excluded")
+	}
+	rae.write(filepath.Join(rae.project, "skillgraph.yaml"), "collections: [pay]\n")
+	rae.must("import", rae.draft("vault", "My own.", "Leave it open."), "--private")
+	assertContains(t, rae.exits(1, "doctor"), `your private skill "vault" takes the place`)
+}
