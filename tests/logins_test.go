@@ -124,3 +124,27 @@ func TestOpenSignsInOneBrowserAsTheSamePerson(t *testing.T) {
 		At("data.createToken.secret")
 	installSame(t, narrow.Send(http.MethodPost, "/auth/handover", "x").Status, http.StatusForbidden)
 }
+
+func TestALoginFileThatWasEditedByHandLosesNoLogin(t *testing.T) {
+	t.Parallel()
+	work, customer := registryWith(t, "payroll"), registryWith(t, "billing")
+	u := installLogin(t, work)
+	file := filepath.Join(u.home, ".config", "skillgraph", "login.json")
+	u.write(file, "\ufeff"+u.read(file))
+	assertContains(t, u.must("list"), "payroll")
+
+	damaged := u.read(file) + ","
+	u.write(file, damaged)
+	assertContains(t, u.exits(1, "login", customer.URL, "--token", customer.Token), "login.json cannot be read")
+	installSame(t, u.read(file), damaged)
+}
+
+func TestANewTokenLeavesNothingInTheCacheOfTheOldOne(t *testing.T) {
+	t.Parallel()
+	c := newCompany(t)
+	copied := filepath.Join(strings.TrimSpace(c.rae.must("path", "pay:deploy")), "SKILL.md")
+	c.rae.must("login", c.reader.URL, "--token", c.reader.Token)
+	assertContains(t, c.rae.read(copied), "Go slowly.")
+	c.rae.must("login", c.reader.URL, "--token", c.server.User("rae", skill.Reader).Token)
+	installSame(t, c.rae.files(filepath.Dir(copied)), map[string]string{})
+}

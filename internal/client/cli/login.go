@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/cache"
 	"github.com/skillgraph/skillgraph/internal/client/registries"
 )
 
@@ -37,7 +38,10 @@ func newLoginCommand(a *app) *cobra.Command {
 }
 
 func (opts *loginOptions) run(ctx context.Context, a *app, args []string) error {
-	logins, _ := registries.ReadLogins(loginPath()) // a damaged file is about to be replaced
+	logins, err := registries.ReadLogins(loginPath())
+	if err != nil {
+		return err
+	}
 	current, _ := logins.Choose("", "", "")
 	login, err := logins.Choose("", cmp.Or(strings.Join(args, ""), a.url), "")
 	if err != nil {
@@ -173,7 +177,9 @@ func (opts *loginOptions) save(ctx context.Context, a *app, login registries.Log
 	if opts.here {
 		folder = "."
 	}
+	var replaced registries.Login
 	err = registries.UpdateLogins(loginPath(), func(l *registries.Logins) {
+		replaced = l.For(login.URL)
 		if l.Folders[l.Bound("")] == login.URL && !opts.here && l.URL != login.URL {
 			folder = l.Bound("") // renewing a folder's login does not make it the default everywhere
 		}
@@ -182,6 +188,9 @@ func (opts *loginOptions) save(ctx context.Context, a *app, login registries.Log
 	})
 	if err != nil {
 		return err
+	}
+	if old, err := a.machine().Connect(replaced); err == nil && replaced.Token != "" && replaced.Token != login.Token {
+		cache.Cache{Client: old, Disk: a.disk}.Empty() // no later refusal or recall would reach those copies
 	}
 	return a.print(status.Viewer, func() {
 		a.printf("Logged in to %s as %s. Saved in %s.", login.URL, describeViewer(status.Viewer), loginPath())

@@ -12,6 +12,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/client/safefile"
 	"github.com/skillgraph/skillgraph/internal/own"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
 const (
@@ -44,22 +45,28 @@ type Logins struct {
 func ReadLogins(path string) (l Logins, _ error) {
 	data, err := safefile.Read(path)
 	if err == nil && data != nil {
-		err = json.Unmarshal(data, &l)
+		var text string
+		if text, err = skillmd.Decode(data); err == nil {
+			err = json.Unmarshal([]byte(text), &l)
+		}
 	}
 	if err != nil {
-		return Logins{}, fmt.Errorf("%s cannot be read (%w); run `skillgraph login` again", path, err)
+		return Logins{}, fmt.Errorf("%s cannot be read (%w); mend it, or delete it and run `skillgraph login` again", path, err)
 	}
 	return l, nil
 }
 
-// UpdateLogins changes the file while no other command can. One that is damaged starts afresh.
+// UpdateLogins changes the file while no other command can.
 func UpdateLogins(path string, change func(*Logins)) error {
 	dir, err := safefile.Lock(filepath.Dir(path), safefile.Private)
 	if err != nil {
 		return err
 	}
 	defer dir.Unlock()
-	l, _ := ReadLogins(path)
+	l, err := ReadLogins(path)
+	if err != nil {
+		return err
+	}
 	change(&l)
 	if len(l.All()) == 0 && len(l.Folders) == 0 {
 		return safefile.Remove(path)
