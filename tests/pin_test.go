@@ -206,3 +206,14 @@ func TestAPinnedNameStillLeadsToTheHistoryOfARenamedSkill(t *testing.T) {
 	assertContains(t, d.must("history", "deploy"), "rollout")
 	assertContains(t, d.must("diff", "deploy"), `+name: "rollout"`)
 }
+
+func TestAnEmptiedLockIsAnErrorAndNotTheEndOfAllPins(t *testing.T) {
+	t.Parallel()
+	rae := newCompany(t).rae
+	rae.must("use", "pay")
+	rae.must("pin")
+	for _, text := range []string{"", "# Written by\n"} {
+		rae.write(filepath.Join(rae.project, "skillgraph.lock"), text)
+		assertContains(t, rae.exits(1, "get", "deploy"), "the lock is empty")
+	}
+}

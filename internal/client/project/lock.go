@@ -83,6 +83,9 @@ func (l *Lock) load() error {
 	if err := l.parse(); err != nil {
 		return err
 	}
+	if l.Empty() && !strings.Contains(l.text, pinsKey) && exists(l.Path) { // as a full disk or a stray > leaves it
+		return l.refuse(1, "the lock is empty; take it back from version control, or delete it to pin nothing")
+	}
 	first, second := l.repeated()
 	const advice = "is also pinned on line %d; delete one of the two entries"
 	switch {

@@ -199,8 +199,11 @@ func (p *Project) Explain(problem skill.ScopeProblem) string {
 	}
 	for _, item := range p.Manifest.lists[problem.Field].items {
 		if strings.TrimSpace(item.Value) == problem.Value {
-			if problem.Code == skill.Recalled {
-				problem.Message += "\n`skillgraph unuse " + skill.ParseRef(problem.Value).Canonical().String() + "` drops it"
+			unuse := "skillgraph unuse " + skill.ParseRef(problem.Value).Canonical().String()
+			if p.Global && problem.Field != skill.InExclude { // few people know that they have this file
+				problem.Message += "\n`" + unuse + " --global` drops it"
+			} else if problem.Code == skill.Recalled {
+				problem.Message += "\n`" + unuse + "` drops it"
 			}
 			return fmt.Sprintf("%s:%d: %s", p.Manifest.Path, item.Line, problem.Message)
 		}
