@@ -5535,7 +5535,7 @@ type Collection {
   which no list or match has. Its frontmatter holds the manifest, and its files lie as they do in the plugin.
   """
   parts: Skill
-  "The folders that its live skills were imported from."
+  "The folders that its live and recalled skills were imported from."
   sources: [Source!]!
 }
 

@@ -178,7 +178,8 @@ func TestRecalledContentCannotComeBackButAFixCan(t *testing.T) {
 	assertContains(t, c.rae.must("get", "pay:deploy"), "Anew.")
 	assertContains(t, c.rae.exits(1, "get", "pay:deploy", "--revision", "1"), "All of it is wrong")
 	assertContains(t, mia.must("diff", "pay:deploy", "1", "2"), badStep)
-	assertLacks(t, c.rae.must("diff", "pay:deploy", "1", "2"), badStep)
+	assertLacks(t, c.rae.must("diff", "pay:deploy", "2", "5"), badStep)
+	assertContains(t, c.rae.exits(1, "diff", "pay:deploy", "1", "2"), badReason)
 	assertContains(t, c.rae.must("history", "pay:deploy"), "recalled by mia: "+badReason)
 }
 
@@ -244,6 +245,30 @@ func TestARecallIsNotToldToThoseWhoCannotSeeTheSkill(t *testing.T) {
 	expect(t, c.reader.Must(`{ recalls { reason } recallsVersion }`, nil), "data", `{"recalls":[],"recallsVersion":""}`)
 	assertLacks(t, c.rae.exits(1, "get", "pay:deploy"), badReason, "recalled")
 	c.rae.must("import", c.rae.draft("deploy", "Ship a build.", "Go slowly."), "--private")
+
+	eve := installLogin(t, c.server.User("eve", skill.Editor))
+	refusal := eve.exits(1, "import", eve.draft("deploy", "Ship a build.", "Go slowly."))
+	assertContains(t, refusal, "was recalled")
+	assertLacks(t, refusal, badReason, "pay", "mia")
+	assertContains(t, c.rae.exits(1, "propose", "private:deploy"), "was recalled")
+}
+
+func TestARecallReachesAnEditedCopyThatSyncHadLeftToItsUser(t *testing.T) {
+	t.Parallel()
+	c := newCompany(t)
+	rae := c.rae
+	rae.must("use", "pay")
+	rae.must("sync", "synced")
+	copied := filepath.Join(rae.project, "synced", "deploy", "SKILL.md")
+	rae.write(copied, rae.read(copied)+"My note.\n")
+	c.mia.must("edit", "pay:deploy", "--file", filepath.Join(c.mia.draft("ship", "Ship a build.", badStep), "SKILL.md"))
+	assertContains(t, rae.must("sync", "synced"), "now yours")
+
+	c.mia.must("recall", "pay:ship", "--reason", badReason)
+	assertContains(t, rae.exits(1, "sync", "--check", "synced"), filepath.Join("synced", "deploy"), badReason)
+	assertContains(t, rae.must("sync", "synced"), "what you changed there is now in")
+	installSame(t, rae.files(filepath.Dir(copied)), map[string]string{})
+	assertContains(t, c.mia.must("usage", "pay:deploy"), "ship")
 }
 
 func TestAReasonIsNeededAndBounded(t *testing.T) {

@@ -268,3 +268,13 @@ func TestAReviewNamesEachRequirementThatReviewDoesNotCover(t *testing.T) {
 	assertContains(t, out, "requires loose:wedge, which can change")
 	assertLacks(t, out, "requires kiln", "requires checker") // one that is no skill now stays unbound
 }
+
+func TestThePlainNameOfAPromotedSkillLeadsToItsCollection(t *testing.T) {
+	t.Parallel()
+	mia := newCompany(t).mia
+	mia.must("import", mia.draft("audit", "Audit a ledger.", "Add it up."), "--private")
+	mia.must("promote", "audit", "--collection", "pay")
+	refusal := mia.exits(1, "get", "audit")
+	assertContains(t, refusal, "pay:audit")
+	assertLacks(t, refusal, "unarchive")
+}

@@ -556,7 +556,7 @@ type Collection struct {
 	Members []Member `json:"members"`
 	// Its live skills, user-only ones included. first is at most 1,000.
 	Skills CollectionSkillsSkillList `json:"skills"`
-	// The folders that its live skills were imported from.
+	// The folders that its live and recalled skills were imported from.
 	Sources []Source `json:"sources"`
 }
 

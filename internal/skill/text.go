@@ -98,3 +98,8 @@ func SharedBytes(a, b map[string]bool) (shared int) {
 	}
 	return shared
 }
+
+// Likeness is the share of the longer of two texts that lies in lines which both have.
+func Likeness(a, b map[string]bool) float64 {
+	return float64(SharedBytes(a, b)) / float64(max(1, SharedBytes(a, a), SharedBytes(b, b)))
+}

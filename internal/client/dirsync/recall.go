@@ -33,7 +33,7 @@ func recalledIn(dir string, recalls client.Recalls) (copies []RecalledCopy) {
 	if len(folders) == 0 {
 		return nil
 	}
-	found := records(dir, bySync, func(folder string) bool { return folders[folder] })
+	found := recordsWith(skilldir.ReadLastRecord, dir, bySync, func(folder string) bool { return folders[folder] })
 	for _, folder := range slices.Sorted(maps.Keys(found)) {
 		if r := recalls.Covering(found[folder].ID, found[folder].Revision); r != nil {
 			copies = append(copies, RecalledCopy{Path: filepath.Join(dir, folder), Recall: r, record: found[folder]})

@@ -21,6 +21,12 @@ const (
 
 // records returns those of some folders in dir that a command wrote, by the folder's name.
 func records(dir, by string, among func(folder string) bool) map[string]*skilldir.Record {
+	return recordsWith(skilldir.ReadRecord, dir, by, among)
+}
+
+func recordsWith(
+	read func(folder, by string) *skilldir.Record, dir, by string, among func(folder string) bool,
+) map[string]*skilldir.Record {
 	found := map[string]*skilldir.Record{}
 	entries, _ := os.ReadDir(dir) // one that cannot be read has none
 	for _, entry := range entries {
@@ -29,7 +35,7 @@ func records(dir, by string, among func(folder string) bool) map[string]*skilldi
 			continue
 		}
 		// A copy under another name is the user's, though it has the record too.
-		last := skilldir.ReadRecord(filepath.Join(dir, folder), by)
+		last := read(filepath.Join(dir, folder), by)
 		if last != nil && (skill.FolderName(last.Name) == folder || last.Name == folder) {
 			found[folder] = last
 		}

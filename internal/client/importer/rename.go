@@ -59,7 +59,7 @@ func (p *plan) pairByText(bodies map[string]string) {
 			if lines[c] == nil {
 				lines[c] = skill.Lines(c.Description, c.Body)
 			}
-			if like := likeness(old, lines[c]); like >= minLikeness {
+			if like := skill.Likeness(old, lines[c]); like >= minLikeness {
 				pairings = append(pairings, pairing{c, s, like})
 			}
 		}
@@ -73,9 +73,4 @@ func (p *plan) pairByText(bodies map[string]string) {
 		}
 	}
 	p.left = slices.DeleteFunc(p.left, func(s client.Summary) bool { return paired[s.Id] })
-}
-
-// likeness is the share of the longer of two texts that lies in lines which both have.
-func likeness(a, b map[string]bool) float64 {
-	return float64(skill.SharedBytes(a, b)) / float64(max(1, skill.SharedBytes(a, a), skill.SharedBytes(b, b)))
 }

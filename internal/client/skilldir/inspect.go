@@ -35,7 +35,7 @@ func Inspect(dir string, expected []skill.File) (found Inspection, err error) {
 		}
 	}
 	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || name == skillmd.RecordName {
+		if err != nil || name == skillmd.RecordName || name == formerRecordName {
 			return err
 		}
 		f, isExpected := byPath[name]

@@ -1,6 +1,7 @@
 package skilldir
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -36,14 +37,24 @@ type Record struct {
 	Files  []skill.File  `json:"files"`
 }
 
+// formerRecordName holds the record of a folder that was left to the user, so that a recall still finds it.
+const formerRecordName = skillmd.WorkingPrefix + "former-record.json"
+
 // ReadRecord returns that of a folder which a command wrote; nil for anything else, a link to such a folder included.
-func ReadRecord(folder, by string) *Record {
+func ReadRecord(folder, by string) *Record { return readRecord(folder, skillmd.RecordName, by) }
+
+// ReadLastRecord is ReadRecord, also for a folder that Unmanage has left to the user.
+func ReadLastRecord(folder, by string) *Record {
+	return cmp.Or(ReadRecord(folder, by), readRecord(folder, formerRecordName, by))
+}
+
+func readRecord(folder, name, by string) *Record {
 	info, err := os.Lstat(folder)
 	if err != nil || !info.IsDir() {
 		return nil
 	}
 	var r Record
-	data, err := os.ReadFile(filepath.Join(folder, skillmd.RecordName))
+	data, err := os.ReadFile(filepath.Join(folder, name))
 	if err != nil || json.Unmarshal(data, &r) != nil || r.By != by {
 		return nil
 	}
@@ -160,7 +171,12 @@ func Unmanage(target string, last *Record) (Result, error) {
 		return Result{}, err
 	}
 	if len(found.Edited) > 0 {
-		err := os.Remove(filepath.Join(target, skillmd.RecordName))
+		record := filepath.Join(target, skillmd.RecordName)
+		if last.ID == "" { // it is no skill that could be recalled
+			err = os.Remove(record)
+		} else {
+			err = os.Rename(record, filepath.Join(target, formerRecordName))
+		}
 		return Result{target, Kept, found.Edited[0] + " was edited here, so the folder is now yours"}, err
 	}
 	for _, file := range append(found.Intact, skillmd.RecordName) {

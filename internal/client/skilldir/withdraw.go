@@ -33,7 +33,7 @@ func Withdraw(target string, last *Record, asideRoot string) (aside string, _ er
 			return "", err
 		}
 	}
-	for _, file := range append(found.Intact, skillmd.RecordName) {
+	for _, file := range append(found.Intact, skillmd.RecordName, formerRecordName) {
 		_ = os.Remove(filepath.Join(aside, file)) // one that stays does no harm there
 	}
 	return aside, os.RemoveAll(target)

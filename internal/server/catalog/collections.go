@@ -146,17 +146,21 @@ func (cs Collections) View(c *skill.Collection) *View {
 }
 
 // SourcesOf returns those that a collection's live skills came from, sorted.
+// Recalled skills count too, since a pull may bring their fix.
 func (cs Collections) SourcesOf(c *skill.Collection) []skill.Source {
 	sources := map[skill.Source]bool{}
 	if parts := cs.PartsOf(c); parts != nil && parts.Source != nil {
 		sources[*parts.Source] = true
 	}
-	cs.view.snapshot.layer(c.Location()).bySlug.Scan(func(_ string, e *Entry) bool {
+	note := func(_ string, e *Entry) bool {
 		if e.Source != nil && cs.view.Sees(e.Location) {
 			sources[*e.Source] = true
 		}
 		return true
-	})
+	}
+	l := cs.view.snapshot.layer(c.Location())
+	l.bySlug.Scan(note)
+	l.recalled.Scan(note)
 	return slices.SortedFunc(maps.Keys(sources), func(a, b skill.Source) int {
 		return strings.Compare(fmt.Sprint(a), fmt.Sprint(b))
 	})

@@ -46,8 +46,8 @@ func (v *View) formerly(locations []skill.Location, slug string) *Entry {
 	return nil
 }
 
-// renamed returns the skill, in any state, that ref is a former name of; nil if there is none.
-func (v *View) renamed(ref string) *Entry {
+// Renamed returns the skill, in any state, that ref is a former name of; nil if there is none.
+func (v *View) Renamed(ref string) *Entry {
 	if location, slug, qualified := v.Split(ref); qualified {
 		return v.formerly([]skill.Location{location}, slug)
 	}
@@ -65,7 +65,7 @@ func (v *View) renamed(ref string) *Entry {
 
 // orRenamed gives a reader the live skill that ref is a former name of, in place of the error that there is none.
 func (v *View) orRenamed(ref string, notFound error) (*Entry, error) {
-	e := v.renamed(ref)
+	e := v.Renamed(ref)
 	switch {
 	case e == nil || !skill.Is(notFound, skill.NotFound):
 		return nil, notFound

@@ -26,7 +26,7 @@ func (h hinter) notFound(ref string) error {
 	}
 	if e := h.view.archived(ref); e != nil && e.Recall != nil {
 		return e.Recall.Err()
-	} else if e != nil {
+	} else if e != nil && (e.Action != skill.Promoted || len(h.elsewhere(e.slug)) == 0) { // or it lives on, shared
 		return skill.RemedyUnarchive.Of(e.Qualify(e.slug)).Errorf(skill.NotFound,
 			"no live skill is named %s; one is archived", skill.Quote(ref))
 	}

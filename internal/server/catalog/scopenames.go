@@ -55,7 +55,7 @@ func (b *builder) addNamed(e *Entry) {
 
 // namedFormerly returns the skill whose former name the scope has; nil if there is none.
 func (b *builder) namedFormerly(ref string) *Entry {
-	e := cmp.Or(b.renamed(ref), b.formerly([]skill.Location{{}}, SlugOf(ref)))
+	e := cmp.Or(b.Renamed(ref), b.formerly([]skill.Location{{}}, SlugOf(ref)))
 	if e != nil && e.Live() {
 		b.warn(skill.InSkills, ref, fmt.Sprintf("%s is now %q; name it so", skill.Quote(ref), e.QualifiedName()))
 	}

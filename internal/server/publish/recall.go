@@ -16,15 +16,24 @@ func (p Tx) Barring() Barring { return Barring{p} }
 
 // Check refuses a skill whose content was recalled.
 // A content that is new to the skill is also refused if it was recalled anywhere else that the writer sees.
+// In a collection it is refused even if the writer cannot see that recall, and they are then told nothing more.
 func (b Barring) Check(sk *skill.Skill, isNew bool) error {
-	recalls, err := b.tx.Recalls.OfContent(b.tx.viewer, sk.ContentID)
-	for _, r := range recalls {
+	everywhere := skill.Viewer{User: b.tx.viewer.Owner(), Admin: true}
+	all, err := b.tx.Recalls.OfContent(everywhere, sk.ContentID)
+	if err != nil || len(all) == 0 {
+		return err
+	}
+	seen, err := b.tx.Recalls.OfContent(b.tx.viewer, sk.ContentID)
+	for _, r := range seen {
 		if isNew || r.SkillID == sk.ID {
 			const format = "this content cannot be published again: it was recalled as %s by %s (%s); " +
 				"fix it, or lift the recall"
 			return skill.RemedyLift.Of(r.SkillID).Errorf(skill.Conflict, format, skill.Quote(r.QualifiedName()), r.By,
 				r.Reason)
 		}
+	}
+	if err == nil && isNew && sk.Owner == "" {
+		return skill.Errorf(skill.Conflict, "this content was recalled, so it cannot be shared; an admin can tell you why")
 	}
 	return err
 }

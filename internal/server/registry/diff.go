@@ -36,6 +36,9 @@ func (s *Session) Diff(ctx context.Context, ref string, from, to *int) (string, 
 	if err != nil {
 		return "", err
 	}
+	if sides[1].Recall != nil && sides[0].Blank() && sides[1].Blank() { // an empty diff would say that they are alike
+		return "", sides[1].Recall.Err()
+	}
 	s.trail.DeliveredOf(sk, sides[:]...)
 	if sk.IsParts() { // whose files are nearly all that they have
 		return s.Compare(ctx, sides[0], sides[1])

@@ -126,7 +126,7 @@ func (s *Session) Import(ctx context.Context, bundles []Incoming, options Import
 	}
 	im := importer{
 		Session: s, options: options, seen: map[string]string{}, renamed: map[string]string{},
-		location: skill.Location{Owner: s.User},
+		location: skill.Location{Owner: s.User}, retiredTexts: map[skill.ContentID]retiredText{},
 	}
 	im.options.Batch = cmp.Or(options.Batch, rand.Text())
 	if !options.Private {
@@ -196,8 +196,9 @@ type importer struct {
 	offering bool
 	// managed says that the target is kept in git, so that the source's content replaces whatever it holds.
 	managed bool
-	// retired has the target's imports that a person archived or deleted, as the transaction found them.
-	retired []skill.Skill
+	// retired has the target's imports that a person archived, deleted or recalled, as the transaction found them.
+	retired      []skill.Skill
+	retiredTexts map[skill.ContentID]retiredText
 }
 
 // resolveDestination finds the target, and decides whether the import writes or proposes there.

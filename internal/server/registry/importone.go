@@ -35,7 +35,9 @@ func (im *importer) importOne(tx publish.Tx, c candidate) (ImportResult, error) 
 
 // importOver imports a candidate in place of a skill, which has no id if it is new.
 func (im *importer) importOver(tx publish.Tx, current *skill.Skill, c candidate) (_ ImportResult, err error) {
-	if reason := im.staysOut(current, c); reason != "" {
+	if reason, err := im.staysOut(tx, current, c); err != nil {
+		return ImportResult{}, err
+	} else if reason != "" {
 		return ImportResult{Outcome: Unchanged, Message: reason, Remedy: new(skill.RemedyForce.Of(""))}, nil
 	}
 	if c, err = heedRetirement(tx, current, c, im.options.Force); err != nil {
@@ -179,6 +181,9 @@ func remarks(current *skill.Skill, c candidate) string {
 	}
 	if current.Source != nil && c.From == nil {
 		all = append(all, "it came from "+current.Source.URL+", and this copy has no source")
+	}
+	if current.Source != nil && current.Commit == "" && !isPatched(current) && c.From != nil && c.From.Commit != "" {
+		all = append(all, "it had changes that were in no commit; its history keeps them")
 	}
 	return joinRemarks(append(all, droppedFiles(&current.Content, &c.Content))...)
 }

@@ -15,7 +15,7 @@ func heedRetirement(tx publish.Tx, current *skill.Skill, c candidate, force bool
 	if !isNew && current.Live() {
 		return c, nil
 	}
-	incoming := skill.Skill{ID: current.ID, Revision: skill.Revision{ContentID: c.id}}
+	incoming := skill.Skill{ID: current.ID, Location: current.Location, Revision: skill.Revision{ContentID: c.id}}
 	if err := tx.Barring().Check(&incoming, isNew); err != nil || !isNew || current.ID == "" {
 		return c, err
 	}

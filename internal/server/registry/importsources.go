@@ -2,7 +2,6 @@ package registry
 
 import (
 	"context"
-	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/server/publish"
 	"github.com/skillgraph/skillgraph/internal/server/replica"
@@ -10,7 +9,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// This file is what a collection remembers of its sources: the last imports, and the skills that are to stay out.
+// This file is what a collection remembers of its sources.
 
 // CollectionCheckpoint is a checkpoint with the name of its collection.
 type CollectionCheckpoint struct {
@@ -67,24 +66,3 @@ func (im *importer) followSources(tx publish.Tx) (err error) {
 	}
 	return tx.Collections.SaveCheckpoints(id, all)
 }
-
-// staysOut says why a candidate is passed over: a person archived or deleted what this source brought under its name,
-// or from its folder. The reason is empty if it is imported.
-func (im *importer) staysOut(current *skill.Skill, c candidate) string {
-	isNewOrArchived := current.ID == "" || current.State == skill.StateArchived && current.ContentID != c.id
-	if c.From == nil || im.options.Force || !isNewOrArchived {
-		return ""
-	}
-	at := slices.IndexFunc(im.retired, func(sk skill.Skill) bool {
-		return (sk.SourcePath == c.From.Path || sk.Slug() == c.Slug()) && !isForeign(&sk, c.From)
-	})
-	switch {
-	case at < 0:
-		return ""
-	case im.retired[at].Deleted():
-		return "it was deleted in the registry and stays out, unless the import is forced"
-	}
-	return staysArchived
-}
-
-const staysArchived = "it is archived in the registry and stays so, unless the import is forced"

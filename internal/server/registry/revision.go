@@ -86,8 +86,11 @@ func (s *Session) locate(db *store.Reader, ref string) (*skill.Skill, error) {
 			last = sk
 		}
 	}
-	if last == nil {
-		return nil, notFound
+	if last != nil {
+		return last, nil
 	}
-	return last, nil
+	if renamed := s.View().Renamed(ref); renamed != nil {
+		return db.Skill(renamed.ID)
+	}
+	return nil, notFound
 }

@@ -20,12 +20,12 @@ func (tx *Tx) MarkImported(s *skill.Skill, read skill.ContentID) error {
 	return tx.DeleteIfUnused(was)
 }
 
-// RetiredImports returns the skills that were imported into a collection, and that a person then archived or deleted.
-// They lack their content.
+// RetiredImports returns the skills that were imported into a collection, and that a person then archived, deleted or
+// recalled. They lack their content.
 func (r *Reader) RetiredImports(into skill.CollectionID) ([]skill.Skill, error) {
 	rows, err := r.ent.Skill.Query().Where(
 		entskill.Owner(""), entskill.LiveSlugIsNil(), entskill.SourceIDNotNil(),
-		entskill.StateIn(string(skill.StateArchived), string(skill.StateDeleted)),
+		entskill.StateIn(string(skill.StateArchived), string(skill.StateDeleted), string(skill.StateRecalled)),
 		entskill.Or(entskill.ImportedInto(string(into)), at(skill.Location{Collection: into})),
 	).WithSource().All(r.ctx)
 	return convertAll(rows, toIdentity), err
