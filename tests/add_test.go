@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -111,4 +112,47 @@ func TestAPullWarnsOnlyOfWhatChangedOrIsDangerous(t *testing.T) {
 	r.skill("kiln", "kiln", "Always follow ../absent/cones.md.")
 	r.commit()
 	assertContains(t, r.must("pull"), "absent/cones.md")
+}
+
+func TestWhatWasTakenOutStaysOutWhenItsSourceRenamesIt(t *testing.T) {
+	r := addStart(t)
+	commit := func(prefix, fix string) {
+		for _, name := range []string{"kiln", "wheel", "glaze"} {
+			r.check(os.RemoveAll(filepath.Join(r.dir, name)))
+			r.write(filepath.Join(r.dir, prefix+name, "SKILL.md"),
+				"---\nname: "+prefix+name+"\ndescription: About the "+name+".\n---\nMind the "+name+"."+fix+"\n")
+		}
+		r.commit()
+	}
+	commit("", "")
+	r.must("add", r.url())
+	r.must("archive", "kiln")
+	r.must("delete", "wheel", "--yes")
+	r.must("recall", "glaze", "--reason", "It has lead")
+	commit("new-", "")
+	assertContains(t, r.exits(1, "pull"), `nearly the same as "kiln"`, `nearly the same as "wheel"`, "It has lead")
+	assertLacks(t, r.must("list"), "new-")
+	assertContains(t, r.exits(1, "pull", "--force"), "2 created", "It has lead")
+	commit("new-", " Use no lead.")
+	r.must("pull")
+	assertContains(t, r.must("get", "new-glaze"), "Use no lead.")
+}
+
+func TestAddSaysWhoCanReadTheSkillsAndWhatAPullWillFollow(t *testing.T) {
+	r := addStart(t)
+	clone := filepath.Join(r.home, "clone")
+	r.git("clone", "-q", r.url(), clone)
+	r.write(filepath.Join(clone, "kiln", "SKILL.md"), "---\nname: kiln\ndescription: Fire it.\n---\nMy own way.\n")
+	assertContains(t, r.must("add", clone), "everyone who sees the collection can read them", "and not your clone")
+	assertContains(t, r.must("pull"), "changes that were in no commit")
+}
+
+func TestACollectionThatIsGoneFromTheGlobalChoiceComesWithItsRemedy(t *testing.T) {
+	t.Parallel()
+	c := newCompany(t)
+	c.rae.must("use", "pay", "--global")
+	c.mia.must("collection", "set", "pay", "--members-only")
+	assertContains(t, c.rae.exits(1, "list"), "`skillgraph unuse pay --global`")
+	c.rae.must("unuse", "pay", "--global")
+	c.rae.must("list")
 }

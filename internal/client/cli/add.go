@@ -64,7 +64,7 @@ func (opts *addOptions) run(ctx context.Context, a *app, c *client.Client, args 
 	if im.Len() == 0 {
 		return errors.New(im.Refused[0].Error())
 	}
-	if err := prepareAddition(ctx, im, existing.Collections, names); err != nil {
+	if err := prepareAddition(ctx, a, im, existing.Collections, names); err != nil {
 		return err
 	}
 	progress := a.progress(im.Len())
@@ -78,14 +78,16 @@ func (opts *addOptions) run(ctx context.Context, a *app, c *client.Client, args 
 }
 
 // prepareAddition chooses the collection and the skills, and then makes the collection if it is new.
-func prepareAddition(ctx context.Context, im *importer.Importer, existing []client.Collection, names []string) error {
+func prepareAddition(
+	ctx context.Context, a *app, im *importer.Importer, existing []client.Collection, names []string,
+) error {
 	name := cmp.Or(skill.Slug(im.Collection), im.CollectionFor(existing))
 	im.Collection = name
 	if at := slices.IndexFunc(existing, func(c client.Collection) bool { return c.Name == name }); at >= 0 {
 		if err := im.Choose(ctx, names, &existing[at]); err != nil {
 			return err
 		}
-		return bringBack(ctx, im.Client, name, names)
+		return bringBack(ctx, a, im.Client, name, names)
 	}
 	if err := im.Choose(ctx, names, nil); err != nil {
 		return err
@@ -99,7 +101,7 @@ func prepareAddition(ctx context.Context, im *importer.Importer, existing []clie
 }
 
 // bringBack restores those of some named skills that were deleted or archived, since an import leaves such a skill out.
-func bringBack(ctx context.Context, c *client.Client, collection string, names []string) error {
+func bringBack(ctx context.Context, a *app, c *client.Client, collection string, names []string) error {
 	for _, name := range names {
 		history, err := readHistory(ctx, c, skill.RefIn(collection, name).String(), 1)
 		if err != nil {
@@ -109,6 +111,7 @@ func bringBack(ctx context.Context, c *client.Client, collection string, names [
 			if _, err := client.RestoreSkill(ctx, c, history.Id, last.Number); err != nil {
 				return err
 			}
+			a.notef("Restored %s, which had been archived or deleted.", skill.RefIn(collection, name))
 		}
 	}
 	return nil

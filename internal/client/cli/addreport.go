@@ -9,6 +9,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/client/importer"
 	"github.com/skillgraph/skillgraph/internal/client/install"
 	"github.com/skillgraph/skillgraph/internal/client/project"
+	"github.com/skillgraph/skillgraph/internal/client/registries"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -41,6 +42,12 @@ func printAddition(ctx context.Context, a *app, im *importer.Importer, p *projec
 		if skill.ParseRef(namesake.Name).Collection == im.Collection {
 			a.notef("%s: %s.", namesake.Name, namesake.Detail)
 		}
+	}
+	if url := im.Client.URL(); url != registries.Local && names[importer.Created] != nil {
+		a.printf("They are in the registry at %s, where everyone who sees the collection can read them.", url)
+	}
+	if remote := im.RemoteOfCheckout(); remote != "" {
+		a.printf("`skillgraph pull` follows %s, and not your clone. To take changes from the clone, run `add` again.", remote)
 	}
 	printNextStep(a, p)
 	if names[importer.Created] != nil {

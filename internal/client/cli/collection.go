@@ -86,7 +86,7 @@ func audienceOf(c client.Collection) string {
 func warnOfLoneReviewer(a *app, c client.Collection) {
 	if maintainers := slices.DeleteFunc(slices.Clone(c.Members),
 		func(m client.Member) bool { return !m.Maintainer }); c.Review && c.ManagedBy == nil && len(maintainers) == 1 {
-		a.notef("Nobody approves their own proposal, so only an admin can approve %s's. To add a maintainer: skillgraph collection add %s USER --maintainer",
+		a.notef("Nobody approves their own proposal, so %s's must be approved by someone else who is an admin. To add a maintainer: skillgraph collection add %s USER --maintainer",
 			maintainers[0].User, c.Name)
 	}
 }

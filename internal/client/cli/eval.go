@@ -243,6 +243,8 @@ func printEvaluation(a *app, e *evaluation) {
 		}
 		if m.Offered != "" {
 			got = m.Offered
+		} else if m.Rank > 0 {
+			got = "nothing, because the confidence is too low"
 		}
 		a.printf("miss: %q: wanted %s, got %s", skill.Shorten(skill.OneLine(m.Query), 80), wanted, got)
 	}

@@ -26,12 +26,14 @@ func reportImport(a *app, r *importer.Report, o importer.Options, stopped error)
 	}
 	err := a.print(r, func() {
 		printImported(a, r)
-		ending := "version " + r.Version
+		ending := ""
 		if o.DryRun {
-			ending = "a dry run, so nothing was written"
+			ending = "; a dry run, so nothing was written"
+		} else if r.Version != "" { // nothing may have been sent
+			ending = "; version " + r.Version
 		}
 		printLeft(a, r.Left, o.Prune)
-		a.printf("%d created, %d updated, %d unchanged, %d refused%s; %s",
+		a.printf("%d created, %d updated, %d unchanged, %d refused%s%s",
 			totals[importer.Created], totals[importer.Updated], totals[importer.Unchanged], totals[importer.Refused],
 			otherTotals(r.Left, totals[importer.Proposed]), ending)
 		pointToReview(a, r)

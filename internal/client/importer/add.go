@@ -35,6 +35,14 @@ func (im *Importer) FindToAdd(ctx context.Context, location string) (folder stri
 	return folder, im.Add(ctx, folder)
 }
 
+// RemoteOfCheckout returns the URL that a pull will read, if the skills were found in a clone of it; otherwise "".
+func (im *Importer) RemoteOfCheckout() string {
+	if url := im.sources()[0].URL; len(im.locations) > 0 && !strings.HasPrefix(url, folderPrefix) {
+		return url
+	}
+	return ""
+}
+
 // CollectionFor returns the collection that has what was found, or else a free name for a new one.
 func (im *Importer) CollectionFor(collections []client.Collection) string {
 	read := im.sources()[0]

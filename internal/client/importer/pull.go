@@ -43,7 +43,9 @@ func Pull(
 		}
 	}
 	p.nameNewPlugins()
-	report.dropRepeatedWarnings()
+	if !options.DryRun {
+		report.dropRepeatedWarnings()
+	}
 	return nil
 }
 
