@@ -230,7 +230,8 @@ func TestYourOwnRegistryEndsWhenNobodyUsesIt(t *testing.T) {
 func TestASkillWithArgumentsIsASlashCommandWhetherAddOrPullBringsIt(t *testing.T) {
 	alone(t, func(l loner) {
 		commit := func(name string) {
-			l.write(filepath.Join(l.dir, name, "SKILL.md"), "---\nname: "+name+"\ndescription: d\n---\nMix $ARGUMENTS.\n")
+			l.write(filepath.Join(l.dir, name, "SKILL.md"),
+				"---\nname: "+name+"\ndescription: d\n---\nMix $ARGUMENTS.\n")
 			l.commit()
 		}
 		commit("glaze")

@@ -162,7 +162,8 @@ func TestSyncRemovesOnlyItsOwnUneditedFolders(t *testing.T) {
 	}
 	assertContains(t, d.must("sync", "."), "2 removed", "1 kept")
 	installSame(t, d.visible(), []string{
-		"copy/SKILL.md", "copy/notes.md", "copy/scripts/fire.sh", "edited/SKILL.md", "edited/docs/a.md", "moved/docs",
+		"copy/SKILL.md", "copy/notes.md", "copy/scripts/fire.sh", "edited/.skillgraph-former-record.json",
+		"edited/SKILL.md", "edited/docs/a.md", "moved/docs",
 		"moved/mine/a.md", "own/SKILL.md",
 	})
 	if _, err := os.Stat(d.at("kiln")); err == nil {

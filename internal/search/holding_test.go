@@ -41,10 +41,10 @@ func TestHoldingFindsTheFewDocumentsThatMayHaveAName(t *testing.T) {
 }
 
 func TestNoMentionOfAToolEscapesTheIndexOrTheSieve(t *testing.T) {
-	names := []string{"get_node", "getHTTPServer", "s3:PutObject", "x_ray", "run_c", "read", "the_end", "v2.1", "mcp__a__b"}
+	names := strings.Fields("get_node getHTTPServer s3:PutObject x_ray run_c read the_end v2.1 mcp__a__b")
 	pieces := slices.Concat(names, []string{
-		" ", " ", "`", "`", "\n", "\n## When not to use\n", "\n# Steps\n", "\n```\n", "++", "#", "-", "_", "é", "\u0301",
-		"\ufe0f", "用", "ー", "ก", "the", "A", "7",
+		" ", " ", "`", "`", "\n", "\n## When not to use\n", "\n# Steps\n", "\n```\n", "++", "#", "-", "_", "é",
+		"\u0301", "\ufe0f", "用", "ー", "ก", "the", "A", "7",
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		d := &doc{Name: "d", Body: strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 5, 40).Draw(t, "body"), "")}
