@@ -156,3 +156,28 @@ func TestACollectionThatIsGoneFromTheGlobalChoiceComesWithItsRemedy(t *testing.T
 	c.rae.must("unuse", "pay", "--global")
 	c.rae.must("list")
 }
+
+func TestAPullDoesNotTakeTheLossOfASlashCommandForAFix(t *testing.T) {
+	r := addStart(t)
+	r.skill("kiln", "kiln", "Fire $ARGUMENTS.")
+	r.commit()
+	r.must("add", r.url(), "kiln")
+	r.must("recall", "kiln", "--reason", "It cracks pots")
+	assertContains(t, r.exits(1, "pull"), "It cracks pots")
+	r.skill("kiln", "kiln", "Fire $ARGUMENTS slowly.")
+	r.commit()
+	r.must("pull")
+	assertContains(t, r.must("get", "kiln"), "slowly")
+}
+
+func TestARecalledSkillDoesNotHoldItsCollectionToAnOldRef(t *testing.T) {
+	r := addStart(t)
+	r.git("tag", "v1")
+	r.must("add", r.url()+"#v1")
+	r.must("recall", "wheel", "--reason", "It wobbles")
+	r.git("rm", "-rq", "wheel")
+	r.commit()
+	r.git("tag", "v2")
+	r.must("import", r.url()+"#v2", "--collection", "pottery", "--prune")
+	assertContains(t, r.must("pull"), "2 unchanged")
+}

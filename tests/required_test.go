@@ -125,12 +125,15 @@ func TestWhatARequiredSkillRequiresCannotBeDroppedOrReplacedInSilence(t *testing
 	t.Parallel()
 	c := newCompany(t)
 	rae := c.rae
-	c.root.publish("commons", "vault", "Open the vault.", "Ask for the key.")
+	c.root.publish("commons", "vault", "Open the vault.", "Ask for the key.", "dependencies: [refunds]")
 	c.root.must("collection", "create", "security", "--required")
 	c.root.publish("security", "secrets", "Handle secrets.", "Use the vault.", "dependencies: [vault]")
-	for _, manifest := range []string{"exclude: [vault]\n", "commons: false\nexclude: [commons:vault]\n"} {
+	for _, manifest := range []string{
+		"collections: [pay]\nexclude: [vault, refunds]\n",
+		"collections: [pay]\ncommons: false\nexclude: [commons:vault, pay:refunds]\n",
+	} {
 		rae.write(filepath.Join(rae.project, "skillgraph.yaml"), manifest)
-		assertContains(t, rae.must("list"), "Open the vault.", "2 skills")
+		assertContains(t, rae.must("list"), "Open the vault.", "Issue a refund.", "4 skills")
 		assertContains(t, rae.must("match", "open the vault"), "Ask for the key.")
 		assertContains(t, rae.exits(1, "doctor"), "cannot be excluded")
 	}

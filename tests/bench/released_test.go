@@ -118,6 +118,7 @@ func BenchmarkTenTimesAgainstARelease(b *testing.B) {
 func firstHook(b *testing.B, binary string, s *rig.Process) float64 {
 	s.Create(fmt.Sprint("new ", sent.Add(1)), "New.", "")
 	home := b.TempDir()
+	defer rig.AwaitPrefetch(b, home)
 	return milliseconds(func() {
 		runBinary(b, binary, home, `{"hook_event_name": "SessionStart", "session_id": "s"}`, "hook", "claude-code",
 			"--url", s.URL)

@@ -128,7 +128,7 @@ func (l *List) remove(gone func(*client.Listed) bool) bool {
 	return len(l.Skills) < before
 }
 
-// unlist takes some skills out of the list at a path. That loses its digest, so the next hook asks for it again.
+// unlist takes some skills out of the list at a path. That loses its digest, so a later hook asks for it again.
 func (d Disk) unlist(path string, gone func(*client.Listed) bool) {
 	if list := readList(path); list != nil && list.remove(gone) {
 		d.writeList(path, "", list)

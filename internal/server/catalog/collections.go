@@ -145,22 +145,32 @@ func (cs Collections) View(c *skill.Collection) *View {
 	return view
 }
 
-// SourcesOf returns those that a collection's live skills came from, sorted.
-// Recalled skills count too, since a pull may bring their fix.
+// SourcesOf returns those that a collection's live skills came from, sorted. That of a recalled skill counts too,
+// since a pull may bring the fix, unless the collection has gone on to another ref of the repository.
 func (cs Collections) SourcesOf(c *skill.Collection) []skill.Source {
+	if !cs.view.Sees(c.Location()) {
+		return nil
+	}
 	sources := map[skill.Source]bool{}
 	if parts := cs.PartsOf(c); parts != nil && parts.Source != nil {
 		sources[*parts.Source] = true
 	}
-	note := func(_ string, e *Entry) bool {
-		if e.Source != nil && cs.view.Sees(e.Location) {
+	l := cs.view.snapshot.layer(c.Location())
+	l.bySlug.Scan(func(_ string, e *Entry) bool {
+		if e.Source != nil {
 			sources[*e.Source] = true
 		}
 		return true
-	}
-	l := cs.view.snapshot.layer(c.Location())
-	l.bySlug.Scan(note)
-	l.recalled.Scan(note)
+	})
+	live := slices.Collect(maps.Keys(sources))
+	l.recalled.Scan(func(_ string, e *Entry) bool {
+		if e.Source != nil && !slices.ContainsFunc(live, func(s skill.Source) bool {
+			return s.Ref != e.Source.Ref && skill.SameRepository(s.URL, e.Source.URL)
+		}) {
+			sources[*e.Source] = true
+		}
+		return true
+	})
 	return slices.SortedFunc(maps.Keys(sources), func(a, b skill.Source) int {
 		return strings.Compare(fmt.Sprint(a), fmt.Sprint(b))
 	})

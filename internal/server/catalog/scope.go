@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 
@@ -79,6 +78,7 @@ func (b *builder) build(load Loader) (*View, error) {
 	for _, name := range b.scope.Exclude {
 		b.exclude(name)
 	}
+	b.keepPolicyWhole()
 	b.awardSlugs()
 	if skill.Allows(b.scope.Required) {
 		b.addNeeded()
@@ -175,37 +175,12 @@ func (b *builder) addNeeded() {
 			}
 			e := b.Graph().target(waiting[0], r)
 			b.watchFor(waiting[0], r, e)
-			if e == nil {
-				continue
-			}
-			wanted := b.insistsOn(waiting[0], e) || !b.drops(b.needed, e)
-			if wanted && !b.reserved[e.slug] && b.withSlug(e.slug) == nil {
+			if e != nil && !b.drops(b.needed, e) && !b.reserved[e.slug] && b.withSlug(e.slug) == nil {
 				b.needed.add(e)
 				waiting = append(waiting, e)
 			}
 		}
 	}
-}
-
-// insistsOn reports whether an excluded skill is to stay, because one of a required collection requires it.
-// It warns of that, and of a private skill that takes the place of such a requirement.
-func (b *builder) insistsOn(from, requirement *Entry) bool {
-	if !b.isRequired(from.Location) || b.isRequired(requirement.Location) {
-		return false
-	}
-	if requirement.Owner != "" {
-		b.warn(skill.InPrivate, requirement.Name, fmt.Sprintf(
-			"your private skill %q takes the place of one that the required skill %q needs; rename or archive it",
-			requirement.Name, from.QualifiedName()))
-		return false
-	}
-	excluded := b.excluded[requirement.slug] || b.excludedIDs[requirement.ID]
-	if excluded {
-		b.warn(skill.InExclude, requirement.slug, fmt.Sprintf(
-			"%q cannot be excluded, because the required skill %q needs it", requirement.QualifiedName(),
-			from.QualifiedName()))
-	}
-	return excluded
 }
 
 // watchFor watches each location in which a reference may find its skill. target is the one that it finds now, or nil.

@@ -120,3 +120,31 @@ func (b *builder) exclude(ref string) {
 		b.warn(skill.InExclude, ref, "this excludes nothing: "+skill.AsError(b.hinter().notFound(ref)).Message)
 	}
 }
+
+// keepPolicyWhole cancels the exclusion of whatever the skills of required collections require.
+// It warns of that, and of a private skill that takes the place of such a requirement.
+func (b *builder) keepPolicyWhole() {
+	for _, l := range b.layers[:b.requiredLayers] {
+		l.requiring.Scan(func(_ string, policy *Entry) bool {
+			for _, e := range b.Graph().Requirements(policy) {
+				b.keepRequirement(policy, e)
+			}
+			return true
+		})
+	}
+}
+
+func (b *builder) keepRequirement(policy, e *Entry) {
+	switch {
+	case b.isRequired(e.Location):
+	case e.Owner != "":
+		b.warn(skill.InPrivate, e.Name, fmt.Sprintf(
+			"your private skill %q takes the place of one that the required skill %q needs; rename or archive it",
+			e.Name, policy.QualifiedName()))
+	case b.excluded[e.slug] || b.excludedIDs[e.ID]:
+		delete(b.excluded, e.slug)
+		delete(b.excludedIDs, e.ID)
+		b.warn(skill.InExclude, e.slug, fmt.Sprintf("%q cannot be excluded, because the required skill %q needs it",
+			e.QualifiedName(), policy.QualifiedName()))
+	}
+}

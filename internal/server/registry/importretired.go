@@ -15,11 +15,14 @@ func heedRetirement(tx publish.Tx, current *skill.Skill, c candidate, force bool
 	if !isNew && current.Live() {
 		return c, nil
 	}
-	incoming := skill.Skill{ID: current.ID, Location: current.Location, Revision: skill.Revision{ContentID: c.id}}
-	if err := tx.Barring().Check(&incoming, isNew); err != nil || !isNew || current.ID == "" {
+	if err := checkNotRecalled(tx, current, c.id, isNew); err != nil || !isNew || current.ID == "" {
 		return c, err
 	}
-	if current.Recalled() && c.id == current.Imported && !force {
+	toggled := withCommandToggled(c.Content)
+	if err := checkNotRecalled(tx, current, toggled, true); err != nil {
+		return c, err
+	}
+	if current.Recalled() && (c.id == current.Imported || toggled == current.Imported) && !force {
 		return c, checkWasPublished(tx, current, c)
 	}
 	if c.Deprecation() != nil {
@@ -35,6 +38,19 @@ func heedRetirement(tx publish.Tx, current *skill.Skill, c candidate, force bool
 		c.Bundle, c.id = &bundle, bundle.Identify()
 	}
 	return c, nil
+}
+
+// checkNotRecalled refuses a content for a skill, which may have no id yet.
+func checkNotRecalled(tx publish.Tx, sk *skill.Skill, id skill.ContentID, isNew bool) error {
+	return tx.Barring().Check(&skill.Skill{ID: sk.ID, Location: sk.Location, Revision: skill.Revision{ContentID: id}},
+		isNew)
+}
+
+// withCommandToggled identifies what the same file gives if the importer decides the other way whether it is a slash
+// command. That is no fix.
+func withCommandToggled(c skill.Content) skill.ContentID {
+	c.UserFacing = !c.UserFacing
+	return c.Identify()
 }
 
 // checkWasPublished refuses what a recalled skill was merged from, unless that is a revision which the recall spared.

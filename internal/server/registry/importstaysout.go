@@ -13,7 +13,7 @@ const (
 	// minLikeness is the share of a retired skill's text that a new one must have, to be taken for it.
 	// It is high, because the retired one may still be in the source, beside others of its kind.
 	minLikeness = 0.9
-	// maxRetiredCompared bounds the work for each new skill.
+	// maxRetiredCompared bounds the work for each new skill. Recalled skills are compared however many there are.
 	maxRetiredCompared = 200
 
 	staysArchived = "it is archived in the registry and stays so, unless the import is forced"
@@ -38,7 +38,7 @@ func (im *importer) staysOut(tx publish.Tx, current *skill.Skill, c candidate) (
 	switch {
 	case former == nil || im.options.Force:
 		return "", err
-	case former.Slug() != c.Slug() && former.SourcePath != c.From.Path:
+	case former.Slug() != c.Slug() && former.SourcePath != c.From.Path && former.Location == im.location:
 		return "it is nearly the same as " + skill.Quote(former.Name) +
 			", which was taken out of the registry, so it stays out unless the import is forced", nil
 	case former.Deleted():
@@ -57,11 +57,13 @@ type retiredText struct {
 // A small change to a recalled skill may be its fix, so for those only the same content counts, and that is an error.
 func (im *importer) retiredWithTextOf(tx publish.Tx, c candidate) (alike *skill.Skill, _ error) {
 	var lines map[string]bool
-	for i := range min(len(im.retired), maxRetiredCompared) {
+	compared := 0
+	for i := range im.retired {
 		sk := &im.retired[i]
-		if isForeign(sk, c.From) || sk.IsParts() {
+		if isForeign(sk, c.From) || sk.IsParts() || compared >= maxRetiredCompared && !sk.Recalled() {
 			continue
 		}
+		compared++
 		old, err := im.textOf(tx, sk)
 		switch {
 		case err != nil:
@@ -102,6 +104,10 @@ func (im *importer) textOf(tx publish.Tx, retired *skill.Skill) (text retiredTex
 func (im *importer) checkNotRecalledAs(tx publish.Tx, c candidate, name string) error {
 	renamed := c.Content
 	renamed.Name = name
-	return tx.Barring().Check(
-		&skill.Skill{Location: im.location, Revision: skill.Revision{ContentID: renamed.Identify()}}, true)
+	for _, id := range []skill.ContentID{renamed.Identify(), withCommandToggled(renamed)} {
+		if err := checkNotRecalled(tx, &skill.Skill{Location: im.location}, id, true); err != nil {
+			return err
+		}
+	}
+	return nil
 }

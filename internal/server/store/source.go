@@ -46,7 +46,7 @@ type purpose int
 
 const (
 	serving purpose = iota
-	// writingSQLite is the one connection through which a server writes to SQLite.
+	// writingSQLite is the one connection for a server's transactions that write to SQLite.
 	writingSQLite
 	migrating
 	copying
